@@ -1,0 +1,10 @@
+//! What hipspv's build helper, runtime and command must agree on: device target names, the
+//! offload bundle, and where things are installed.
+//!
+//! Programs use the `hipspv` and `hipspv-build` crates, not this one.
+
+#![forbid(unsafe_code)]
+
+pub mod bundle;
+pub mod home;
+pub mod target;
