@@ -1,0 +1,1 @@
+//! Turns an interface into Rust source.

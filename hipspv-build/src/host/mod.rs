@@ -1,0 +1,1 @@
+//! The host side of a library: its target, objects and archive.

@@ -1,0 +1,1 @@
+//! What a source offers to Rust, as the compiler sees it.

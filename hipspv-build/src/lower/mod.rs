@@ -1,0 +1,1 @@
+//! Makes SPIR-V from the built-in headers fit to run.

@@ -1,0 +1,1 @@
+//! Launch HIP kernels from Rust.
