@@ -1,0 +1,32 @@
+// Macros that tell portable code which platform and device features it has.
+#pragma once
+
+// The host API is AMD's for every target, and one host pass serves them all. Device code can tell
+// targets apart by __AMDGCN__.
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__ 1
+#endif
+
+#ifdef __HIP_DEVICE_COMPILE__
+#define __HIPSPV_ON_DEVICE 1
+#else
+#define __HIPSPV_ON_DEVICE 0
+#endif
+
+#define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_DOUBLES__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_VOTE__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_BALLOT__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_SHUFFLE__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_SYNC_THREAD_EXT__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_3DGRID__ __HIPSPV_ON_DEVICE
+#define __HIP_ARCH_HAS_SURFACE_FUNCS__ 0
+#define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ 0

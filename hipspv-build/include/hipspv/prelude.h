@@ -1,0 +1,26 @@
+// Included before every source: what clang's own HIP wrapper gives a file that includes nothing.
+#pragma once
+
+#include <hip/hip_version.h>
+#include <hipspv/base.h>
+
+// Device overloads come before any standard header. A constexpr library function that has none
+// becomes __host__ __device__, and can then no longer be overloaded.
+#include <hipspv/math/libm.h>
+#include <hipspv/math/extra.h>
+#include <hipspv/math/minmax.h>
+#include <hipspv/standard.h>
+
+#if __has_include(<hipspv/diagnostics.h>)
+#include <hipspv/diagnostics.h>
+#include <hipspv/unsupported.h>
+#endif
+
+#ifdef __HIPSPV_HOSTED__
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <math.h>
+#include <new>
+#include <stdlib.h>
+#endif

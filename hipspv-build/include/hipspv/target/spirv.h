@@ -1,0 +1,60 @@
+// The lowest layer for SPIR-V. LLVM's backend and the translator both turn a call to a `__spirv_`
+// name into the instruction of that name.
+#pragma once
+
+#define __HIPSPV_WARP_SIZE 32
+
+// The symbol of a maths library function: here, an instruction of the OpenCL.std set.
+#define __HIPSPV_LIBRARY(name, type) __spirv_ocl_##name
+#define __HIPSPV_IMPORT __device__ __attribute__((const, nothrow))
+
+__HIPSPV_IMPORT size_t __spirv_BuiltInLocalInvocationId(int axis);
+__HIPSPV_IMPORT size_t __spirv_BuiltInWorkgroupId(int axis);
+__HIPSPV_IMPORT size_t __spirv_BuiltInWorkgroupSize(int axis);
+__HIPSPV_IMPORT size_t __spirv_BuiltInNumWorkgroups(int axis);
+__HIPSPV_IMPORT unsigned long long __spirv_ocl_u_mul_hi(unsigned long long, unsigned long long);
+__device__ void __spirv_ControlBarrier(int execution, int memory, int semantics) noexcept;
+__device__ void __spirv_MemoryBarrier(int memory, int semantics) noexcept;
+__device__ unsigned __spirv_GroupNonUniformShuffle(int, unsigned value, unsigned lane) noexcept;
+typedef unsigned __hipspv_ballot __attribute__((ext_vector_type(4)));
+__device__ __hipspv_ballot __spirv_GroupNonUniformBallot(int, bool vote) noexcept;
+
+namespace __hipspv {
+namespace spirv {
+enum : int { cross_device = 0, device = 1, workgroup = 2, subgroup = 3 };
+/// Sequentially consistent, for shared and global memory.
+enum : int { all_memory = 0x10 | 0x100 | 0x200 };
+} // namespace spirv
+
+__HIPSPV_DEVICE u32 thread_index(int axis) { return __spirv_BuiltInLocalInvocationId(axis); }
+__HIPSPV_DEVICE u32 block_index(int axis) { return __spirv_BuiltInWorkgroupId(axis); }
+__HIPSPV_DEVICE u32 block_size(int axis) { return __spirv_BuiltInWorkgroupSize(axis); }
+__HIPSPV_DEVICE u32 grid_size(int axis) { return __spirv_BuiltInNumWorkgroups(axis); }
+
+__HIPSPV_DEVICE void block_barrier() {
+  __spirv_ControlBarrier(spirv::workgroup, spirv::workgroup, spirv::all_memory);
+}
+__HIPSPV_DEVICE void warp_barrier() {
+  __spirv_ControlBarrier(spirv::subgroup, spirv::subgroup, spirv::all_memory);
+}
+template <scope Scope> __HIPSPV_DEVICE void fence() {
+  constexpr int memory = Scope == scope::block    ? spirv::workgroup
+                         : Scope == scope::device ? spirv::device
+                                                  : spirv::cross_device;
+  __spirv_MemoryBarrier(memory, spirv::all_memory);
+}
+
+__HIPSPV_DEVICE u32 lane() {
+  u32 row = thread_index(2) * block_size(1) + thread_index(1);
+  return (row * block_size(0) + thread_index(0)) % __HIPSPV_WARP_SIZE;
+}
+__HIPSPV_DEVICE u32 shuffle_word(u32 word, u32 source) {
+  return __spirv_GroupNonUniformShuffle(spirv::subgroup, word, source);
+}
+__HIPSPV_DEVICE u64 ballot(bool vote) {
+  return __spirv_GroupNonUniformBallot(spirv::subgroup, vote).x;
+}
+
+__HIPSPV_DEVICE u64 multiply_high(u64 a, u64 b) { return __spirv_ocl_u_mul_hi(a, b); }
+
+} // namespace __hipspv
