@@ -1,0 +1,17 @@
+//! The `cargo hipspv` command.
+//!
+//! This is a library so that the project's own tasks and tests can share its installer and its
+//! parsers. None of it is a stable interface.
+
+mod cli;
+mod commands;
+#[cfg(feature = "setup")]
+pub mod conda;
+pub mod shell;
+
+use std::process::ExitCode;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    shell::conclude(cli::Cli::from_process().run())
+}

@@ -1,0 +1,5 @@
+//! `cargo hipspv`.
+
+fn main() -> std::process::ExitCode {
+    cargo_hipspv::main()
+}

@@ -1,0 +1,162 @@
+//! Talks to the user as cargo does: status lines and errors on stderr, results on stdout.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::{ExitCode, ExitStatus};
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::{env, fmt};
+
+use anyhow::Result;
+use clap::{ArgAction, ColorChoice};
+use console::{StyledObject, style};
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+/// The exit code of cargo's own errors.
+const FAILURE: u8 = 101;
+
+static OPTIONS: OnceLock<Options> = OnceLock::new();
+
+/// How much to say, and in what colours.
+#[derive(Clone, Copy, Default, clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Output")]
+pub(crate) struct Options {
+    /// Print nothing but errors and results
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    pub(crate) quiet: bool,
+    /// Print every step
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub(crate) verbose: u8,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN")]
+    pub(crate) color: Option<ColorChoice>,
+}
+
+/// A child process failed and has said why. All that is left is to end as it did.
+#[derive(Debug)]
+pub(crate) struct ChildFailed(pub(crate) ExitStatus);
+
+impl Options {
+    /// Puts these options in force for the rest of the process.
+    pub(crate) fn apply(self) {
+        let from_cargo = || env::var("CARGO_TERM_COLOR").ok()?.parse().ok();
+        let choice = self.color.or_else(from_cargo).unwrap_or_default();
+        if choice != ColorChoice::Auto {
+            console::set_colors_enabled(choice == ColorChoice::Always);
+            console::set_colors_enabled_stderr(choice == ColorChoice::Always);
+        }
+        OPTIONS.get_or_init(|| self);
+    }
+}
+
+pub(crate) fn options() -> Options {
+    OPTIONS.get().copied().unwrap_or_default()
+}
+
+/// Prints a line such as `   Compiling saxpy.hip`.
+pub fn status(verb: &str, message: impl Display) {
+    if !options().quiet {
+        say(style(format!("{verb:>12}")).green(), message);
+    }
+}
+
+/// Prints a hint.
+pub fn note(message: impl Display) {
+    if !options().quiet {
+        say(style("note:").cyan(), message);
+    }
+}
+
+pub(crate) fn warn(message: impl Display) {
+    if !options().quiet {
+        say(style("warning:").yellow(), message);
+    }
+}
+
+fn say(label: StyledObject<impl Display>, message: impl Display) {
+    // On a terminal, take the place of cargo's progress bar. Cargo draws it again below.
+    let erase = if console::user_attended_stderr() {
+        "\r\x1b[K"
+    } else {
+        ""
+    };
+    let line = format!("{erase}{} {message}\n", label.bold().for_stderr());
+    // There is nowhere left to report a failure to write to stderr.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// A spinner that shows until it is dropped.
+pub(crate) fn spinner(message: &'static str) -> ProgressBar {
+    if options().quiet {
+        return ProgressBar::hidden();
+    }
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+/// Asks a question that Enter answers with yes. `None` if nobody is there to answer.
+pub(crate) fn confirm(question: impl Display) -> Result<Option<bool>> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return Ok(None);
+    }
+    write!(io::stderr(), "{question} [Y/n] ")?;
+    let answer = io::stdin().lines().next().transpose()?;
+    let is_yes = |answer: String| matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes");
+    Ok(Some(answer.is_some_and(is_yes)))
+}
+
+/// Writes a result to stdout. Unlike `print!`, this does not panic when a pipe is closed.
+pub(crate) fn print(text: impl Display) -> Result<()> {
+    Ok(write!(io::stdout(), "{text}")?)
+}
+
+/// Writes a result to stdout as JSON.
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Lines up the tab-separated columns of `rows`.
+pub(crate) fn align(rows: &str) -> Result<String> {
+    let mut table = tabwriter::TabWriter::new(Vec::new());
+    table.write_all(rows.as_bytes())?;
+    Ok(String::from_utf8(table.into_inner()?)?)
+}
+
+/// Reports a command's error, if any, and gives its exit code.
+pub fn conclude(result: Result<()>) -> ExitCode {
+    let Err(error) = result else {
+        return ExitCode::SUCCESS;
+    };
+    if let Some(ChildFailed(status)) = error.downcast_ref() {
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(status) {
+            // This returns only for a signal that does not end a process.
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+        // Windows has exit codes that do not fit an `ExitCode`.
+        std::process::exit(status.code().unwrap_or(FAILURE.into()));
+    }
+    let kind = error.downcast_ref().map(io::Error::kind);
+    if kind == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let causes = error.chain().map(ToString::to_string).collect::<Vec<_>>();
+    say(style("error:").red(), causes.join("\n\nCaused by:\n  "));
+    ExitCode::from(FAILURE)
+}
+
+impl ChildFailed {
+    pub(crate) fn check(status: ExitStatus) -> Result<(), Self> {
+        status.success().then_some(()).ok_or(Self(status))
+    }
+}
+
+impl Display for ChildFailed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for ChildFailed {}
