@@ -72,6 +72,14 @@ impl AmdTarget {
         self.processor.ends_with("-generic")
     }
 
+    /// Whether code for this target runs wherever code for `other` does: the processor is the
+    /// same, and every feature that this one states, `other` states alike.
+    pub fn covers(&self, other: &Self) -> bool {
+        let mut features = self.features().into_iter().zip(other.features());
+        self.processor == other.processor
+            && features.all(|(ours, theirs)| ours.1.is_none() || ours == theirs)
+    }
+
     /// Each feature's name and state, in the order of a canonical target ID.
     pub fn features(&self) -> [(&'static str, Option<bool>); 2] {
         [("sramecc", self.sramecc), ("xnack", self.xnack)]

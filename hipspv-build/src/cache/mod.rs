@@ -1,0 +1,182 @@
+//! Results of steps, kept by what went into them.
+//!
+//! A step's key holds what is known before it runs: its command, inputs, tools and environment.
+//! The headers that it reads are known only afterwards, so a key has several entries, each with
+//! the [`Dependencies`] that it is good for. Most of those are the same for every source, so
+//! they are stored apart, by digest, and checked once in a build.
+
+mod dependencies;
+mod portable;
+mod state;
+mod store;
+mod upkeep;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::dependencies::{Dependencies, SearchPath};
+use self::portable::Anchors;
+use self::state::States;
+pub(crate) use self::state::fingerprint;
+pub(crate) use self::store::Store;
+pub use self::upkeep::{CacheFolder, CacheUsage};
+use crate::digest::Digest;
+use crate::env::Env;
+use crate::files::{self, FileError};
+use crate::plan::{Action, Stage, Step};
+
+/// Changes with the engine's own source.
+pub(crate) const ENGINE_ID: &str = env!("HIPSPV_ENGINE_ID");
+
+/// What clang and lld read from the environment, beyond what our flags override.
+const TOOL_VARIABLES: &[&str] = &[
+    "CCC_OVERRIDE_OPTIONS",
+    "COMPILER_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "EXTERNAL_INCLUDE",
+    "INCLUDE",
+    "MACOSX_DEPLOYMENT_TARGET",
+    "SDKROOT",
+    "SOURCE_DATE_EPOCH",
+];
+
+/// How many states of its headers are remembered for one step.
+const ENTRIES_PER_KEY: usize = 8;
+
+/// What a step leaves besides its outputs.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Record {
+    pub(crate) diagnostics: String,
+    /// The names of its sets of [`Dependencies`].
+    pub(crate) dependencies: Vec<String>,
+}
+
+type Checked = Arc<OnceLock<Option<Arc<Dependencies>>>>;
+
+pub(crate) struct Cache<'a> {
+    store: &'a Store,
+    anchors: Anchors,
+    environment: String,
+    states: States,
+    fingerprints: Mutex<HashMap<String, String>>,
+    /// The sets of dependencies seen so far, if they hold.
+    sets: Mutex<HashMap<String, Checked>>,
+}
+
+impl<'a> Cache<'a> {
+    /// `folders` are those that differ between checkouts.
+    pub(crate) fn new(store: &'a Store, folders: &[&Utf8Path], env: &Env) -> Self {
+        let values = TOOL_VARIABLES
+            .iter()
+            .map(|name| env.get(name).unwrap_or_default());
+        Self {
+            store,
+            anchors: Anchors::new(folders),
+            environment: values.collect::<Vec<_>>().join("\0"),
+            states: States::new(),
+            fingerprints: Mutex::default(),
+            sets: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn key(&self, step: &Step) -> Result<Digest, FileError> {
+        let action = match &step.action {
+            Action::Run(command) => command.words().join("\0"),
+            Action::Task(task) => task.to_json(),
+        };
+        let mut parts = vec![ENGINE_ID.to_owned(), self.environment.clone()];
+        // A precompiled header has paths in it. It is shared only where they are the same.
+        parts.push(match step.stage {
+            Stage::Precompile => action.replace(step.outputs[0].as_str(), ""),
+            _ => self.anchors.portable(&action),
+        });
+        if let Some(parse) = &step.parse {
+            // In the user's own flags a path may be a macro's value, which must stay as it is.
+            parts.push(parse.frontend.user_flags.join("\0"));
+        }
+        for input in &step.inputs {
+            parts.push(Digest::of(files::read(input)?).to_string());
+        }
+        let mut fingerprints = self.fingerprints.lock().unwrap();
+        for tool in &step.tools {
+            let known = fingerprints.entry(tool.to_string());
+            parts.push(known.or_insert_with(|| fingerprint(tool)).clone());
+        }
+        Ok(Digest::of_list(&parts))
+    }
+
+    /// Writes the outputs of an earlier run with this key, if one is good for today's headers.
+    pub(crate) fn restore(&self, key: Digest, outputs: &[Utf8PathBuf]) -> Option<Record> {
+        let names = self.store.newest_in(&key.to_string(), ENTRIES_PER_KEY);
+        names.iter().find_map(|name| {
+            let entry = self.store.get(name)?;
+            let mut entries = serde_json::Deserializer::from_slice(&entry).into_iter();
+            let (mut record, lengths): (Record, Vec<usize>) = entries.next()?.ok()?;
+            if !record
+                .dependencies
+                .iter()
+                .all(|name| self.dependencies(name).is_some())
+            {
+                return None;
+            }
+            let mut contents = &entry[entries.byte_offset()..];
+            for (path, length) in outputs.iter().zip(lengths) {
+                files::write(path, contents.split_off(..length)?).ok()?;
+            }
+            record.diagnostics = self.anchors.local(&record.diagnostics);
+            Some(record)
+        })
+    }
+
+    pub(crate) fn save(&self, key: Digest, record: &Record, outputs: &[Utf8PathBuf]) -> Option<()> {
+        let contents = outputs.iter().map(|path| files::read(path).ok());
+        let contents = contents.collect::<Option<Vec<_>>>()?;
+        let lengths: Vec<usize> = contents.iter().map(Vec::len).collect();
+        let portable = Record {
+            diagnostics: self.anchors.portable(&record.diagnostics),
+            dependencies: record.dependencies.clone(),
+        };
+        let mut entry = serde_json::to_vec(&(portable, lengths)).ok()?;
+        contents
+            .iter()
+            .for_each(|bytes| entry.extend_from_slice(bytes));
+        let name = format!("{key}/{}", Digest::of_list(&record.dependencies));
+        self.store.put(&name, entry);
+        Some(())
+    }
+
+    /// Stores the dependencies of a compile that read these files, and returns their name.
+    /// `None` if a file changed during the build, so that the result must not be kept.
+    pub(crate) fn record(&self, read: &[Utf8PathBuf], search: &SearchPath) -> Option<String> {
+        let dependencies = Dependencies::record(read, search, &self.states)?;
+        let text = self.anchors.portable(&dependencies.encode());
+        let name = Digest::of(&text).to_string();
+        self.store.put(&name, text.into_bytes());
+        let checked = Arc::new(OnceLock::from(Some(Arc::new(dependencies))));
+        self.sets.lock().unwrap().insert(name.clone(), checked);
+        Some(name)
+    }
+
+    /// The dependencies of this name, if they hold.
+    pub(crate) fn dependencies(&self, name: &str) -> Option<Arc<Dependencies>> {
+        let checked = self
+            .sets
+            .lock()
+            .unwrap()
+            .entry(name.to_owned())
+            .or_default()
+            .clone();
+        let check = || {
+            let text = String::from_utf8(self.store.get(name)?).ok()?;
+            let dependencies = Dependencies::decode(&self.anchors.local(&text))?;
+            dependencies
+                .still_hold(&self.states)
+                .then(|| Arc::new(dependencies))
+        };
+        checked.get_or_init(check).clone()
+    }
+}

@@ -1,0 +1,129 @@
+//! What a build script hears from cargo, and what it tells it.
+
+mod watch;
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use camino::Utf8PathBuf;
+
+use crate::Error;
+use crate::engine::{self, Goal, Library};
+use crate::env::{self, Env};
+use crate::exec::{PROGRESS_VARIABLE, Progress};
+use crate::files::{self, At};
+use crate::settings::export::{self, Export};
+use crate::settings::{self, Context, Options, Settings, SettingsError};
+
+fn variable(name: &'static str) -> Result<String, SettingsError> {
+    match std::env::var(name) {
+        Ok(value) => Ok(value),
+        Err(std::env::VarError::NotUnicode(path)) => Err(SettingsError::UnusablePath(path.into())),
+        Err(std::env::VarError::NotPresent) => Err(SettingsError::OutsideBuildScript(name)),
+    }
+}
+
+pub(crate) fn manifest_dir() -> Result<Utf8PathBuf, SettingsError> {
+    variable("CARGO_MANIFEST_DIR").map(Into::into)
+}
+
+fn context(name: &str) -> Result<Context, SettingsError> {
+    // A program has at most one of the versions that are compatible with each other.
+    let version = env::unwatched("CARGO_PKG_VERSION").unwrap_or_default();
+    let zeros = version.split('.').take_while(|&part| part == "0").count();
+    let compatible: Vec<_> = version.split('.').take(zeros + 1).collect();
+    Ok(Context {
+        name: name.to_owned(),
+        owner: format!("{} {}", variable("CARGO_PKG_NAME")?, compatible.join(".")),
+        root: manifest_dir()?,
+        out_dir: variable("OUT_DIR")?.into(),
+        host: variable("TARGET")?
+            .parse()
+            .map_err(SettingsError::HostTarget)?,
+    })
+}
+
+/// Builds a library in a build script. Nothing is printed unless it succeeds, so that cargo has
+/// no directives to show above an error.
+pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
+    let env = Env::default();
+    let settings = Settings::resolve(options, context(name)?, &env)?;
+    let progress_file = env::unwatched(PROGRESS_VARIABLE)
+        .and_then(|path| File::options().append(true).open(path).ok());
+    let report = |progress: &Progress| {
+        if let (Some(mut file), Ok(json)) =
+            (progress_file.as_ref(), serde_json::to_string(progress))
+        {
+            let _ = file.write_all(format!("{json}\n").as_bytes());
+        }
+    };
+    let (_, mut library) = engine::run(&settings, &env, &report, Goal::Library)?;
+
+    let folders = settings::source_folders(&settings.context.root, options);
+    library
+        .watched
+        .present
+        .extend(folders.into_iter().map(Utf8PathBuf::into_string));
+    let mut directives = link(&settings, &library)?;
+    directives.extend(watch::directives(&settings, library.watched)?);
+    directives.extend(
+        env.watched()
+            .iter()
+            .map(|name| format!("rerun-if-env-changed={name}")),
+    );
+    let warnings = library.warnings.iter().flat_map(|warning| warning.lines());
+    directives.extend(warnings.map(|line| format!("warning={line}")));
+    tell(&directives);
+    Ok(())
+}
+
+/// Offers the crate's device code to the crates that depend on it.
+pub(crate) fn export(options: &Options) -> Result<(), Error> {
+    let root = manifest_dir()?;
+    let path = settings::sources::absolute(
+        variable("OUT_DIR")?.as_str().into(),
+        "hipspv-export.json".as_ref(),
+    )?;
+    files::write_json(&path, &Export::all_of(&root, options)?)?;
+    let folders = settings::source_folders(&root, options);
+    let watched = folders.into_iter().chain([root.join("Cargo.toml")]);
+    let mut directives: Vec<_> = watched
+        .map(|path| format!("rerun-if-changed={path}"))
+        .collect();
+    directives.push(format!("metadata={}={path}", export::METADATA_KEY));
+    tell(&directives);
+    Ok(())
+}
+
+fn link(settings: &Settings, library: &Library) -> Result<Vec<String>, Error> {
+    let Context {
+        name,
+        out_dir,
+        host,
+        ..
+    } = &settings.context;
+    // The linker sees the folders of every crate, and many will have a `kernels`.
+    let link_name = format!("{name}-{}", settings.id());
+    let archive = out_dir.join(host.archive_file_name(&link_name));
+    fs::rename(&library.products.archive, &archive).at(&archive)?;
+
+    // Cargo gives the directive to a package's library alone, if it has one, but a binary or a
+    // test beside it may include the bindings too.
+    let bindings = &library.products.bindings;
+    let attribute =
+        format!("\n#[link(name = \"{link_name}\", kind = \"static\")]\nunsafe extern \"C\" {{}}\n");
+    let file = File::options().append(true).open(bindings);
+    file.and_then(|mut file| file.write_all(attribute.as_bytes()))
+        .at(bindings)?;
+
+    Ok(vec![
+        format!("rustc-link-search=native={out_dir}"),
+        format!("rustc-link-lib=static={link_name}"),
+    ])
+}
+
+fn tell(directives: &[String]) {
+    // No text can end its own line and start another directive.
+    let line = |directive: &String| format!("cargo::{}\n", directive.replace(['\n', '\r'], " "));
+    print!("{}", directives.iter().map(line).collect::<String>());
+}

@@ -1,0 +1,66 @@
+//! Tells cargo which files to watch.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+
+use crate::exec::Watched;
+use crate::files::FileError;
+use crate::settings::Settings;
+
+/// The `rerun-if-changed` directives for a library.
+pub(super) fn directives(
+    settings: &Settings,
+    mut watched: Watched,
+) -> Result<Vec<String>, FileError> {
+    // What the build script writes is newer than its start, and would have it run for ever.
+    watched.remove(|path| Utf8Path::new(path).starts_with(&settings.context.out_dir));
+    let mut paths = watched.present;
+    paths.insert(settings.context.root.join("Cargo.toml").into_string());
+    paths.extend(stand_ins(
+        &watched.absent,
+        &settings.work_dir().join("absent"),
+    )?);
+    Ok(paths
+        .iter()
+        .map(|path| format!("rerun-if-changed={path}"))
+        .collect())
+}
+
+/// What to watch in place of files that are not there, which cargo would take as always changed.
+///
+/// It looks through a watched folder and ignores the broken links in it. So a folder of links to
+/// the absent files changes just when one of them appears, and not when its neighbours are edited.
+#[cfg(unix)]
+fn stand_ins(absent: &BTreeSet<String>, folder: &Utf8Path) -> Result<Vec<String>, FileError> {
+    use std::fs::{self, File};
+    use std::time::{Duration, SystemTime};
+
+    use crate::files::{self, At};
+
+    files::remove_folder(folder)?;
+    fs::create_dir_all(folder).at(folder)?;
+    for (index, path) in absent.iter().enumerate() {
+        if std::os::unix::fs::symlink(path, folder.join(index.to_string())).is_err() {
+            return Ok(parents(absent));
+        }
+    }
+    let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1);
+    File::open(folder)
+        .and_then(|folder| folder.set_modified(long_ago))
+        .at(folder)?;
+    Ok(vec![folder.to_string()])
+}
+
+#[cfg(not(unix))]
+fn stand_ins(absent: &BTreeSet<String>, _: &Utf8Path) -> Result<Vec<String>, FileError> {
+    Ok(parents(absent))
+}
+
+/// Without links, any change in the folders that the files would appear in has to count.
+fn parents(absent: &BTreeSet<String>) -> Vec<String> {
+    let folders = absent
+        .iter()
+        .filter_map(|path| Utf8Path::new(path).parent());
+    folders.map(ToString::to_string).collect()
+}

@@ -1,0 +1,198 @@
+//! A build from end to end: settings, toolchain, survey, plan, run.
+
+mod device_library;
+mod survey;
+mod workspace;
+
+use hipspv_format::home;
+use serde::{Deserialize, Serialize};
+
+pub use self::device_library::DeviceLibraryError;
+use self::survey::Survey;
+pub(crate) use self::workspace::Workspace;
+use crate::cache::{Cache, CacheFolder, Store};
+use crate::env::Env;
+use crate::exec::{Executor, Observer, StepFailure, Watched};
+use crate::interface::View;
+use crate::plan::{Plan, Planner, Products, Unit};
+use crate::settings::Settings;
+use crate::toolchain::{Finder, Rocm, Sdk, Support, Toolchain};
+use crate::{Error, env, files};
+
+/// A library that has been built.
+#[derive(Debug)]
+pub struct Library {
+    /// Its files.
+    pub products: Products,
+    /// What the compilers and the engine had to say, each thing once.
+    pub warnings: Vec<String>,
+    pub(crate) watched: Watched,
+}
+
+/// An entry of `compile_commands.json`: how one source is parsed for one target.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct CompileCommand {
+    /// The folder that the command runs in.
+    pub directory: camino::Utf8PathBuf,
+    /// The source.
+    pub file: camino::Utf8PathBuf,
+    /// The compiler and its arguments, with nothing to say what it should make or where.
+    pub arguments: Vec<String>,
+}
+
+/// How far a build goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// Read the sources, and plan the rest.
+    Plan,
+    Library,
+}
+
+struct Engine<'a> {
+    settings: &'a Settings,
+    env: &'a Env,
+    store: &'a Store,
+    observer: Observer<'a>,
+    goal: Goal,
+}
+
+/// Builds the library that `settings` describe. Returns it with the plan that makes it.
+pub(crate) fn run(
+    settings: &Settings,
+    env: &Env,
+    observer: Observer,
+    goal: Goal,
+) -> Result<(Plan, Library), Error> {
+    let workspace = Workspace::open(settings)?;
+    env.watch(home::CACHE_VARIABLE);
+    let cache = CacheFolder::from_env()?;
+    let support = Support::unpack(
+        cache.as_ref().map(|cache| cache.path.as_path()),
+        &settings.work_dir(),
+    )?;
+    let store = Store::new(cache);
+
+    let mut finder = Finder::new(env, &store, settings.sdk);
+    finder.translator = settings.translator;
+    finder.rdc = settings.rdc;
+    // A ROCm that happens to be installed goes with this machine's C library.
+    finder.may_guess_rocm = env::is_build_machine(&settings.context.host);
+    let mut warnings = settings.warnings.clone();
+    let toolchain = finder.toolchain(settings, support.clone(), &mut warnings)?;
+
+    let engine = Engine {
+        settings,
+        env,
+        store: &store,
+        observer,
+        goal,
+    };
+    let (plan, mut library) = engine.build(&toolchain).or_else(|error| {
+        let Some(rocm) = guessed_rocm_behind(&error, &toolchain) else {
+            return Err(error);
+        };
+        finder.may_guess_rocm = false;
+        let builtin = finder.toolchain(settings, support, &mut Vec::new());
+        let (major, minor) = rocm.version;
+        warnings.push(format!(
+            "the ROCm {major}.{minor} headers in {} cannot compile these sources; using the built-in headers",
+            rocm.root
+        ));
+        match builtin.and_then(|toolchain| engine.build(&toolchain)) {
+            Err(_) if is_in_users_code(&error, settings) => Err(error),
+            result => result,
+        }
+    })?;
+    library.warnings.splice(..0, warnings);
+    workspace.close(&library.products)?;
+    Ok((plan, library))
+}
+
+impl Engine<'_> {
+    fn build(&self, toolchain: &Toolchain) -> Result<(Plan, Library), Error> {
+        let settings = self.settings;
+        let context = &settings.context;
+        // Files that change once the cache is open are not trusted, so these come first.
+        let mut units = survey::prepare(settings, toolchain)?;
+        let libraries = device_library::unpack(settings, toolchain)?;
+        let cache = Cache::new(self.store, &[&context.root, &context.out_dir], self.env);
+        let executor = Executor::new(settings, cache, self.observer);
+
+        let surveyed = Survey {
+            settings,
+            toolchain,
+            executor: &executor,
+        }
+        .run(&mut units);
+        // An editor needs these most when a source has errors.
+        self.write_compile_commands(toolchain, &units)?;
+        surveyed?;
+
+        let mut planner = Planner::new(settings, toolchain);
+        let products = planner.library(&units, &libraries);
+        let plan = planner.finish();
+        if self.goal == Goal::Library {
+            executor.run(&plan)?;
+        }
+
+        let mut watched = executor.watched();
+        watched.present.extend(
+            settings
+                .device_libraries
+                .iter()
+                .map(|(_, path)| path.to_string()),
+        );
+        // What the build itself writes is always newer than its start.
+        let written = [settings.work_dir(), toolchain.support.folder.clone()];
+        watched.remove(|path| {
+            written
+                .iter()
+                .any(|folder| path.starts_with(folder.as_str()))
+        });
+        Ok((
+            plan,
+            Library {
+                products,
+                warnings: executor.warnings(),
+                watched,
+            },
+        ))
+    }
+
+    fn write_compile_commands(&self, toolchain: &Toolchain, units: &[Unit]) -> Result<(), Error> {
+        let mut planner = Planner::new(self.settings, toolchain);
+        let mut commands = Vec::new();
+        for unit in units {
+            commands.extend(toolchain.device_views().map(|view| CompileCommand {
+                directory: self.settings.context.root.clone(),
+                file: unit.source.path.clone(),
+                arguments: planner.bare_command(unit, &view).words(),
+            }));
+        }
+        let path = self.settings.work_dir().join("compile_commands.json");
+        Ok(files::write_json(&path, &commands)?)
+    }
+}
+
+/// The ROCm that nobody asked for, if it was a compile with its headers that failed.
+fn guessed_rocm_behind<'a>(error: &Error, toolchain: &'a Toolchain) -> Option<&'a Rocm> {
+    let Error::Step(error) = error else {
+        return None;
+    };
+    let view: &View = error.view.as_ref()?;
+    let is_compile_error = matches!(
+        error.cause,
+        StepFailure::Diagnostics(_) | StepFailure::Crashed(_)
+    );
+    match &toolchain.compiler(view).sdk {
+        Sdk::Rocm(rocm) if is_compile_error && !rocm.is_named => Some(rocm),
+        _ => None,
+    }
+}
+
+/// Whether the first diagnostic points into the crate, and not into an SDK.
+fn is_in_users_code(error: &Error, settings: &Settings) -> bool {
+    let message = error.to_string();
+    let first = message.lines().find(|line| line.contains("error: "));
+    first.is_some_and(|line| line.starts_with(settings.context.root.as_str()))
+}

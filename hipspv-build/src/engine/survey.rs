@@ -1,0 +1,173 @@
+//! Finds out what the sources hold, which decides the rest of the plan.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::exec::Executor;
+use crate::files::{self, At};
+use crate::interface::{Interface, View};
+use crate::plan::{Planner, Prelude, Unit};
+use crate::settings::{Settings, SettingsError};
+use crate::toolchain::{Sdk, Toolchain, ToolchainError};
+use crate::{Error, includes};
+
+/// Compiling a kernel costs about as much as this many bytes of source.
+const KERNEL_WEIGHT: u64 = 2000;
+
+/// Makes a unit of each source, and writes the files that are compiled along with them.
+pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<Unit>, Error> {
+    let preambles: Vec<_> = settings
+        .sources
+        .iter()
+        .map(|s| includes::preamble(&s.path))
+        .collect();
+    let mut users: HashMap<&[String], usize> = HashMap::new();
+    for start in preambles.iter().flat_map(|preamble| starts(preamble)) {
+        *users.entry(start).or_default() += 1;
+    }
+
+    let has_builtin = toolchain
+        .compilers
+        .iter()
+        .any(|c| matches!(c.sdk, Sdk::Builtin));
+    let mut units = Vec::new();
+    for (source, preamble) in settings.sources.iter().zip(&preambles) {
+        let mut unit = Unit::new(settings, source);
+        if !has_builtin || includes::needs_library(preamble) {
+            unit.prelude = Prelude::Hosted;
+        }
+        // Headers that are precompiled for one source alone pay off only when it is edited.
+        let shared = starts(preamble).find(|start| users[start] > 1);
+        unit.preamble = Some(toolchain.support.preamble(shared.unwrap_or(preamble))?);
+        unit.weight = source.path.metadata().at(&source.path)?.len();
+        if let Some(path) = unit.instances_file() {
+            files::write(&path, instances(&source.instances))?;
+        }
+        units.push(unit);
+    }
+    Ok(units)
+}
+
+/// The starts of a preamble that are not empty, longest first.
+fn starts(preamble: &[String]) -> impl Iterator<Item = &[String]> {
+    (1..=preamble.len()).rev().map(|length| &preamble[..length])
+}
+
+/// Taking a kernel's address in host code instantiates it, whatever its parameters are.
+fn instances(names: &[String]) -> String {
+    let uses: String = names
+        .iter()
+        .map(|name| format!("  (void)&{name};\n"))
+        .collect();
+    format!(
+        "#line 1 \"instantiate\"\n[[maybe_unused]] static void __hipspv_instantiate() {{\n{uses}}}\n"
+    )
+}
+
+/// Reads each unit's interface, in as few views as will do.
+pub(super) struct Survey<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) toolchain: &'a Toolchain,
+    pub(super) executor: &'a Executor<'a>,
+}
+
+impl Survey<'_> {
+    /// Fills in the prelude, views, host pass and weight of each unit.
+    pub(super) fn run(&self, units: &mut [Unit]) -> Result<(), Error> {
+        let mut interfaces: Vec<Vec<Interface>> = units.iter().map(|_| Vec::new()).collect();
+        loop {
+            let mut planner = Planner::new(self.settings, self.toolchain);
+            for (unit, read) in units.iter_mut().zip(&mut interfaces) {
+                if unit.prelude == Prelude::Light && read.iter().any(needs_hosted) {
+                    unit.prelude = Prelude::Hosted;
+                    read.clear();
+                }
+                if let Some(failed) = read.iter().position(|interface| interface.has_errors) {
+                    return Err(self.diagnose(unit, &unit.views[failed]));
+                }
+                unit.views = self.views(unit, read.first());
+                for view in &unit.views[read.len()..] {
+                    let step = planner.read(unit, view);
+                    planner.add(step);
+                }
+            }
+            let plan = planner.finish();
+            if plan.steps.is_empty() {
+                break;
+            }
+            self.executor.run(&plan)?;
+            for (unit, read) in units.iter().zip(&mut interfaces) {
+                for view in &unit.views[read.len()..] {
+                    read.push(files::read_json(&unit.interface(view))?);
+                }
+            }
+        }
+
+        if self.settings.device_libraries.is_empty()
+            && interfaces.iter().flatten().all(Interface::is_empty)
+        {
+            let labels = units.iter().map(|unit| unit.source.label.clone());
+            return Err(SettingsError::NothingToBuild(labels.collect()).into());
+        }
+        for (unit, read) in units.iter_mut().zip(&interfaces) {
+            unit.weight += KERNEL_WEIGHT * read[0].kernels.len() as u64;
+        }
+        choose_host_passes(units, &interfaces);
+        Ok(())
+    }
+
+    /// The views to read, given what the first one showed.
+    fn views(&self, unit: &Unit, first: Option<&Interface>) -> Vec<View> {
+        let mut views: Vec<_> = self.toolchain.device_views().collect();
+        let has_own_flags =
+            |view: &View| self.settings.flags_for(view) != self.settings.flags_for(&views[0]);
+        let varies = first.is_some_and(|first| {
+            first.varies_by_view || views.iter().chain([&View::Host]).any(has_own_flags)
+        });
+        // Only the host's view shows whether host code does without the standard library.
+        let may_need_hosted =
+            unit.prelude == Prelude::Light && first.is_some_and(|first| first.has_host_code);
+        if !varies {
+            views.truncate(1);
+        }
+        if varies || may_need_hosted {
+            views.push(View::Host);
+        }
+        views
+    }
+
+    /// Has clang itself say what is wrong with a source.
+    fn diagnose(&self, unit: &Unit, view: &View) -> Error {
+        let mut planner = Planner::new(self.settings, self.toolchain);
+        let step = planner.compile(unit, view, "ll", |command| {
+            command.args(["-S", "-emit-llvm"])
+        });
+        planner.add(step);
+        let failure = self.executor.run(&planner.finish()).err();
+        failure
+            .unwrap_or_else(|| ToolchainError::LibclangDisagrees(unit.source.label.clone()).into())
+    }
+}
+
+/// Host code that has some of the standard library must have all that it would have with ROCm:
+/// with only part of an overload set, `abs(0.5)` would quietly be 0.
+fn needs_hosted(interface: &Interface) -> bool {
+    interface.has_errors || (interface.has_host_code && interface.uses_system_headers)
+}
+
+/// A source gets a host pass if it has host code, or defines what such a source uses.
+fn choose_host_passes(units: &mut [Unit], interfaces: &[Vec<Interface>]) {
+    let mut wanted = HashSet::new();
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (unit, read) in units.iter_mut().zip(interfaces) {
+            let is_needed = |view: &Interface| {
+                view.has_host_code || view.defines.iter().any(|symbol| wanted.contains(symbol))
+            };
+            if !unit.has_host_pass && read.iter().any(is_needed) {
+                unit.has_host_pass = true;
+                wanted.extend(read.iter().flat_map(|view| &view.declares));
+                has_changed = true;
+            }
+        }
+    }
+}

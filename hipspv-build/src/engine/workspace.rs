@@ -1,0 +1,57 @@
+//! The folder that one library is made in.
+
+use std::fs::{self, File};
+
+use camino::Utf8PathBuf;
+
+use crate::files::{self, At, FileError};
+use crate::plan::Products;
+use crate::settings::Settings;
+
+/// A work folder that no other build is using, with nothing left of the last build.
+pub(crate) struct Workspace<'a> {
+    settings: &'a Settings,
+    _lock: File,
+}
+
+impl<'a> Workspace<'a> {
+    pub(crate) fn open(settings: &'a Settings) -> Result<Self, FileError> {
+        let path = settings.work_dir().join("lock");
+        files::create_parent(&path)?;
+        let lock = File::create(&path).at(&path)?;
+        // Cargo locks its own folders, so a file system without locks need not stop a build.
+        let _ = lock.lock();
+
+        let workspace = Self {
+            settings,
+            _lock: lock,
+        };
+        files::remove_folder(&settings.steps_dir())?;
+        // A source that has gone must not leave its fat binary behind.
+        let names: Vec<String> = files::read_json(&workspace.bundle_list()).unwrap_or_default();
+        for name in names {
+            let _ = fs::remove_file(settings.context.out_dir.join(name));
+        }
+        Ok(workspace)
+    }
+
+    pub(crate) fn close(self, products: &Products) -> Result<(), FileError> {
+        let names: Vec<_> = products
+            .bundles
+            .iter()
+            .filter_map(|path| path.file_name())
+            .collect();
+        files::write_json(&self.bundle_list(), &names)
+    }
+
+    fn bundle_list(&self) -> Utf8PathBuf {
+        self.settings.work_dir().join("bundles.json")
+    }
+}
+
+impl Drop for Workspace<'_> {
+    fn drop(&mut self) {
+        // They are large, and the cache has them.
+        let _ = files::remove_folder(&self.settings.precompiled_dir());
+    }
+}

@@ -1,0 +1,79 @@
+//! Tidies what clang prints, so that each diagnostic is shown once and not once for each target.
+
+/// Drops the lines that only count or repeat what came before.
+pub(super) fn tidy(stderr: &str) -> String {
+    let is_noise = |line: &&str| {
+        line.contains(" generated when compiling for ")
+            || line.ends_with(" generated.")
+            || line.contains("command failed with exit code")
+            // `opt` needs no SPIR-V backend to run chipStar's passes.
+            || line.contains("WARNING: failed to create target machine")
+    };
+    let lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).collect();
+    lines.join("\n")
+}
+
+/// What a tool said before LLVM's crash report, if there is one.
+pub(super) fn before_crash(stderr: &str) -> Option<&str> {
+    let starts = ["PLEASE submit a bug report", "Stack dump:"];
+    let end = starts.iter().filter_map(|start| stderr.find(start)).min()?;
+    Some(stderr[..end].trim_end())
+}
+
+/// The distinct diagnostics in these outputs, each with its notes, in their order.
+pub(super) fn distinct<'a>(outputs: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let all = outputs.into_iter().flat_map(split);
+    all.filter(|diagnostic| seen.insert(diagnostic.clone()))
+        .collect()
+}
+
+fn split(output: &str) -> Vec<String> {
+    let mut diagnostics: Vec<Vec<&str>> = Vec::new();
+    // An include stack belongs to the line after it.
+    let mut stack = Vec::new();
+    for line in output.lines() {
+        if line.starts_with("In file included from ") {
+            stack.push(line);
+            continue;
+        }
+        let is_heading =
+            !line.starts_with(' ') && (line.contains("warning: ") || line.contains("error: "));
+        if is_heading || diagnostics.is_empty() {
+            diagnostics.push(Vec::new());
+        }
+        if let Some(current) = diagnostics.last_mut() {
+            current.append(&mut stack);
+            current.push(line);
+        }
+    }
+    diagnostics.iter().map(|lines| lines.join("\n")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SHARED: &str = "In file included from k.hip:1:\na.h:2:3: warning: unused\n    2 | int x;";
+
+    #[test]
+    fn a_warning_is_shown_once_for_all_targets() {
+        let spirv = tidy(&format!(
+            "{SHARED}\n1 warning generated when compiling for .\n"
+        ));
+        let amd = tidy(&format!(
+            "k.hip:1:1: warning: amd\nk.hip:1:2: note: here\n{SHARED}\n"
+        ));
+        assert_eq!(
+            distinct([spirv.as_str(), &amd]),
+            [SHARED, "k.hip:1:1: warning: amd\nk.hip:1:2: note: here"]
+        );
+    }
+
+    #[test]
+    fn a_stack_dump_is_cut_off() {
+        let stderr = "LLVM ERROR: cannot select\nPLEASE submit a bug report to\nStack dump:\n#0";
+        assert_eq!(before_crash(stderr), Some("LLVM ERROR: cannot select"));
+        assert_eq!(before_crash(SHARED), None);
+    }
+}

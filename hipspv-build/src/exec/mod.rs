@@ -1,0 +1,354 @@
+//! Carries out plans. Processes, the jobserver, the cache and diagnostics meet here alone.
+
+mod diagnostics;
+mod error;
+mod headers;
+mod jobs;
+mod process;
+mod progress;
+mod schedule;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub use self::error::{StepError, StepFailure};
+pub use self::progress::{Observer, PROGRESS_VARIABLE, Progress, StepState};
+use self::schedule::{Attempt, Node};
+use crate::Error;
+use crate::cache::{Cache, Record, SearchPath};
+use crate::digest::Digest;
+use crate::files::{self, At};
+use crate::plan::{Action, Frontend, Parse, Plan, Stage, Step};
+use crate::settings::Settings;
+
+/// The files that a build's result depends on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watched {
+    pub(crate) present: BTreeSet<String>,
+    /// Where a new file would change the result.
+    pub(crate) absent: BTreeSet<String>,
+}
+
+impl Watched {
+    pub(crate) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        self.present.retain(|path| !is_unwanted(path));
+        self.absent.retain(|path| !is_unwanted(path));
+    }
+}
+
+/// What came of running a step.
+#[derive(Default)]
+struct Outcome {
+    record: Record,
+    /// Whether what it depends on is in doubt, so that it must not be kept.
+    is_unreliable: bool,
+}
+
+impl Outcome {
+    fn and(mut self, next: Self) -> Self {
+        self.record.diagnostics += &next.record.diagnostics;
+        self.record.dependencies.extend(next.record.dependencies);
+        self.is_unreliable |= next.is_unreliable;
+        self
+    }
+}
+
+/// Runs the plans of one build.
+pub(crate) struct Executor<'a> {
+    settings: &'a Settings,
+    root: &'a Utf8Path,
+    cache: Cache<'a>,
+    observer: Observer<'a>,
+    /// The steps that have ended, by their first output. A precompiled header that could not be
+    /// made has no record: its sources do without it, and report the errors themselves.
+    records: Mutex<BTreeMap<String, Option<Record>>>,
+    search_paths: Mutex<HashMap<Vec<String>, Arc<OnceLock<SearchPath>>>>,
+    /// Inputs and tools, and the headers of steps that could not be cached.
+    read: Mutex<BTreeSet<String>>,
+    done: AtomicUsize,
+    total: AtomicUsize,
+}
+
+impl<'a> Executor<'a> {
+    pub(crate) fn new(settings: &'a Settings, cache: Cache<'a>, observer: Observer<'a>) -> Self {
+        Self {
+            settings,
+            root: &settings.context.root,
+            cache,
+            observer,
+            records: Mutex::default(),
+            search_paths: Mutex::default(),
+            read: Mutex::default(),
+            done: AtomicUsize::new(0),
+            total: AtomicUsize::new(0),
+        }
+    }
+
+    pub(crate) fn run(&self, plan: &Plan) -> Result<(), Error> {
+        let mut producers = HashMap::new();
+        let mut nodes: Vec<Node> = Vec::new();
+        for (index, step) in plan.steps.iter().enumerate() {
+            let inputs = step.inputs.iter();
+            let after: Vec<usize> = inputs
+                .filter_map(|p| producers.get(p.as_str()).copied())
+                .collect();
+            // What follows a heavy step is as urgent as that step.
+            let weight = after
+                .iter()
+                .map(|&job| nodes[job].weight)
+                .fold(step.weight, u64::max);
+            let on_demand = step.stage == Stage::Precompile;
+            nodes.push(Node {
+                after,
+                weight,
+                on_demand,
+            });
+            producers.extend(step.outputs.iter().map(|path| (path.as_str(), index)));
+        }
+        let planned = nodes.iter().filter(|node| !node.on_demand).count();
+        self.total.fetch_add(planned, Ordering::Relaxed);
+
+        let attempt = |index: usize| {
+            let step = &plan.steps[index];
+            match self.attempt(step) {
+                Ok(None) => Attempt::Done,
+                Ok(Some(header)) => Attempt::Needs(producers[header.as_str()]),
+                Err(_) if step.stage == Stage::Precompile => {
+                    self.records
+                        .lock()
+                        .unwrap()
+                        .insert(step.outputs[0].to_string(), None);
+                    Attempt::Done
+                }
+                Err(cause) => Attempt::Failed(StepError {
+                    step: step.to_string(),
+                    suggests_rdc: !self.settings.rdc && cause.is_undefined_symbol(),
+                    cause,
+                    view: step.view.clone(),
+                }),
+            }
+        };
+        let failure = jobs::jobserver().and_then(|jobs| schedule::run(&nodes, jobs, attempt));
+        failure
+            .at(self.root)?
+            .map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// Restores or runs `step`, unless it needs the precompiled header that this returns.
+    fn attempt<'s>(&self, step: &'s Step) -> Result<Option<&'s Utf8Path>, StepFailure> {
+        let start = Instant::now();
+        let inputs = step
+            .inputs
+            .iter()
+            .chain(&step.tools)
+            .map(ToString::to_string);
+        self.read.lock().unwrap().extend(inputs);
+        let key = step.is_worth_caching().then(|| self.cache.key(step));
+        let key = key.transpose().map_err(StepFailure::other)?;
+        if let Some(record) = key.and_then(|key| self.cache.restore(key, &step.outputs)) {
+            self.end(step, record, StepState::Cached(start.elapsed()));
+            return Ok(None);
+        }
+
+        if let Some(header) = step
+            .parse
+            .as_ref()
+            .and_then(|parse| parse.precompiled.as_deref())
+            && !self.records.lock().unwrap().contains_key(header.as_str())
+        {
+            return Ok(Some(header));
+        }
+        self.tell(step, StepState::Running);
+        let outcome = match self.perform(step) {
+            Err(failure)
+                if step.fallback.is_empty() || matches!(failure, StepFailure::Ended { .. }) =>
+            {
+                return Err(failure);
+            }
+            Err(_) => step
+                .fallback
+                .iter()
+                .try_fold(Outcome::default(), |all, step| {
+                    Ok(all.and(self.perform(step)?))
+                })?,
+            Ok(outcome) => outcome,
+        };
+        if outcome.is_unreliable && step.stage == Stage::Precompile {
+            return Err(StepFailure::Diagnostics(outcome.record.diagnostics));
+        }
+        if let Some(key) = key.filter(|_| !outcome.is_unreliable) {
+            self.cache.save(key, &outcome.record, &step.outputs);
+        }
+        self.end(step, outcome.record, StepState::Ran(start.elapsed()));
+        Ok(None)
+    }
+
+    fn perform(&self, step: &Step) -> Result<Outcome, StepFailure> {
+        let header = step
+            .parse
+            .as_ref()
+            .and_then(|parse| parse.precompiled.as_deref());
+        let precompiled = header.and_then(|path| {
+            Some((
+                path,
+                self.records.lock().unwrap().get(path.as_str())?.clone()?,
+            ))
+        });
+        let (diagnostics, read) =
+            self.execute(step, precompiled.as_ref().map(|(path, _)| *path))?;
+        let dependencies = match &step.parse {
+            Some(parse) => read.and_then(|read| self.dependencies(parse, read, precompiled)),
+            None => Some(Vec::new()),
+        };
+        Ok(Outcome {
+            is_unreliable: dependencies.is_none(),
+            record: Record {
+                diagnostics,
+                dependencies: dependencies.unwrap_or_default(),
+            },
+        })
+    }
+
+    /// Runs `step`. Returns its diagnostics, and the files that it read if those are known.
+    fn execute(
+        &self,
+        step: &Step,
+        precompiled: Option<&Utf8Path>,
+    ) -> Result<(String, Option<Vec<Utf8PathBuf>>), StepFailure> {
+        step.outputs
+            .iter()
+            .try_for_each(|path| files::create_parent(path))
+            .map_err(StepFailure::other)?;
+        let extra: Vec<String> = precompiled
+            .iter()
+            .flat_map(|path| ["-include-pch".to_owned(), path.to_string()])
+            .collect();
+        let command = match &step.action {
+            Action::Task(task) => {
+                return Ok((String::new(), task.run(&extra).map_err(StepFailure::Other)?));
+            }
+            Action::Run(command) => command.clone().args(extra),
+        };
+        let beside_output =
+            |extension| Utf8PathBuf::from(format!("{}.{extension}", step.outputs[0]));
+        if step.parse.is_none() {
+            return Ok((
+                process::run(&command, self.root, &beside_output("rsp"))?,
+                None,
+            ));
+        }
+        let depfile = beside_output("d");
+        let command = command.args(headers::depfile_flags(&depfile));
+        let diagnostics = process::run(&command, self.root, &beside_output("rsp"))?;
+        let rule = files::read_text(&depfile).map_err(StepFailure::other)?;
+        Ok((diagnostics, Some(headers::parse_depfile(&rule))))
+    }
+
+    /// The names of the sets of dependencies of a parse, or `None` if it cannot be cached.
+    fn dependencies(
+        &self,
+        parse: &Parse,
+        read: Vec<Utf8PathBuf>,
+        precompiled: Option<(&Utf8Path, Record)>,
+    ) -> Option<Vec<String>> {
+        let mut names = precompiled.map_or(Vec::new(), |(_, record)| record.dependencies);
+        let sets: Vec<_> = names
+            .iter()
+            .filter_map(|name| self.cache.dependencies(name))
+            .collect();
+        let covered: HashSet<&str> = sets
+            .iter()
+            .flat_map(|set| set.present())
+            .map(Utf8Path::as_str)
+            .collect();
+        let own = read.iter().filter(|path| !covered.contains(path.as_str()));
+        let own: Vec<_> = own.map(|path| self.root.join(path)).collect();
+        self.read
+            .lock()
+            .unwrap()
+            .extend(own.iter().map(ToString::to_string));
+
+        let slot = self
+            .search_paths
+            .lock()
+            .unwrap()
+            .entry(parse.frontend.args.clone())
+            .or_default()
+            .clone();
+        let search = slot.get_or_init(|| self.search_path(&parse.frontend, &parse.source));
+        names.push(self.cache.record(&own, search)?);
+        Some(names)
+    }
+
+    fn search_path(&self, frontend: &Frontend, source: &Utf8Path) -> SearchPath {
+        let command = frontend
+            .command()
+            .args(["-fsyntax-only", "-###", source.as_str()]);
+        let response_file = self
+            .settings
+            .precompiled_dir()
+            .join(format!("{}.rsp", Digest::of_list(&command.args).short()));
+        let jobs = process::run(&command, self.root, &response_file).unwrap_or_default();
+        headers::parse_search_path(&jobs, self.root)
+    }
+
+    fn end(&self, step: &Step, record: Record, state: StepState) {
+        self.records
+            .lock()
+            .unwrap()
+            .insert(step.outputs[0].to_string(), Some(record));
+        if step.stage != Stage::Precompile {
+            self.done.fetch_add(1, Ordering::Relaxed);
+        }
+        self.tell(step, state);
+    }
+
+    fn tell(&self, step: &Step, state: StepState) {
+        (self.observer)(&Progress {
+            stage: step.stage,
+            step: step.to_string(),
+            state,
+            done: self.done.load(Ordering::Relaxed),
+            total: self.total.load(Ordering::Relaxed),
+        });
+    }
+
+    /// The warnings of all steps so far, each once.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let records = self.records.lock().unwrap();
+        diagnostics::distinct(
+            records
+                .values()
+                .flatten()
+                .map(|record| record.diagnostics.as_str()),
+        )
+    }
+
+    /// What the steps so far depend on.
+    pub(crate) fn watched(&self) -> Watched {
+        let records = self.records.lock().unwrap();
+        let names: BTreeSet<_> = records
+            .values()
+            .flatten()
+            .flat_map(|r| &r.dependencies)
+            .collect();
+        let mut watched = Watched {
+            present: self.read.lock().unwrap().clone(),
+            absent: BTreeSet::new(),
+        };
+        for set in names
+            .into_iter()
+            .filter_map(|name| self.cache.dependencies(name))
+        {
+            watched
+                .present
+                .extend(set.present().map(ToString::to_string));
+            watched.absent.extend(set.absent().map(ToString::to_string));
+        }
+        watched
+    }
+}

@@ -1,0 +1,131 @@
+//! From a module's sources to its image for one target: the steps that pipelines share.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_format::target::Target;
+
+use super::{
+    Action, Command, Module, Planner, Stage, Step, amd, builtin_spirv, chipstar, frontend,
+};
+use crate::interface::View;
+use crate::toolchain::{Backend, Compiler, Sdk};
+
+/// One module for one target.
+pub(super) struct Image<'a> {
+    pub(super) module: &'a Module<'a>,
+    pub(super) compiler: &'a Compiler,
+    pub(super) view: View,
+    /// The bitcode that device libraries add.
+    pub(super) libraries: Vec<Utf8PathBuf>,
+}
+
+/// The SPIR-V that is asked of a backend.
+pub(super) struct Dialect<'a> {
+    pub(super) version: &'a str,
+    /// Those that it may use, each as `+NAME`.
+    pub(super) extensions: &'a [&'a str],
+}
+
+impl Image<'_> {
+    /// Plans the image, and returns its file.
+    pub(super) fn plan(&self, planner: &mut Planner) -> Utf8PathBuf {
+        match (
+            &self.compiler.target,
+            &self.compiler.backend,
+            &self.compiler.sdk,
+        ) {
+            (Target::Amd(target), Backend::Amdgpu { lld, .. }, _) => {
+                amd::code_object(planner, self, target, lld)
+            }
+            (Target::AmdSpirv, ..) => amd::spirv(planner, self),
+            (
+                ..,
+                Sdk::ChipStar {
+                    install,
+                    pass_plugin,
+                    opt,
+                    ..
+                },
+            ) => chipstar::spirv(planner, self, install, opt, pass_plugin),
+            _ => builtin_spirv::spirv(planner, self),
+        }
+    }
+
+    pub(super) fn file(&self, extension: &str) -> Utf8PathBuf {
+        self.module.file(&self.view, extension)
+    }
+
+    pub(super) fn step(&self, stage: Stage, action: impl Into<Action>, output: &Utf8Path) -> Step {
+        Step::new(stage, self.module.label, action, output).view(&self.view)
+    }
+
+    /// Plans the compiling of each source to bitcode. Returns those files and the libraries'.
+    pub(super) fn bitcode(&self, planner: &mut Planner, flags: &[&str]) -> Vec<Utf8PathBuf> {
+        let compile = |unit| {
+            let step = planner.compile(unit, &self.view, "bc", |command| {
+                command.args(["-c", "-emit-llvm"]).args(flags)
+            });
+            planner.add(step)
+        };
+        let own = self.module.units.iter().map(compile);
+        own.chain(self.libraries.iter().cloned()).collect()
+    }
+
+    /// Clang, set to take bitcode as it is. It stands in for `llvm-link` and `llc`, which not
+    /// every clang comes with.
+    pub(super) fn bitcode_command(&self, triple: &str) -> Command {
+        frontend::clang(self.compiler)
+            .args([
+                &format!("--target={triple}"),
+                "-nogpulib",
+                "-Wno-override-module",
+                "-Wno-linker-warnings",
+            ])
+            .xclang(["-disable-llvm-passes"])
+            .args(["-c", "-x", "ir"])
+    }
+
+    /// Plans the linking of `bitcode` into one file, if it is several.
+    pub(super) fn link(
+        &self,
+        planner: &mut Planner,
+        triple: &str,
+        bitcode: &[Utf8PathBuf],
+    ) -> Utf8PathBuf {
+        let (first, rest) = bitcode.split_first().expect("a module has a source");
+        if rest.is_empty() {
+            return first.clone();
+        }
+        let output = self.file("linked.bc");
+        let others = rest
+            .iter()
+            .flat_map(|path| ["-mlink-bitcode-file", path.as_str()]);
+        let command = self
+            .bitcode_command(triple)
+            .arg("-emit-llvm")
+            .arg(first)
+            .xclang(others)
+            .output(&output);
+        planner.add(self.step(Stage::Link, command, &output).inputs(bitcode))
+    }
+
+    /// The step that turns `bitcode` into SPIR-V.
+    pub(super) fn emit(&self, bitcode: &Utf8Path, dialect: &Dialect, output: &Utf8Path) -> Step {
+        let extensions = dialect.extensions.join(",");
+        let command = match &self.compiler.backend {
+            Backend::Translator(translator) => Command::new(translator)
+                .arg(format!("--spirv-max-version={}", dialect.version))
+                .arg(format!(
+                    "--spirv-ext={}",
+                    [&["-all"], dialect.extensions].concat().join(",")
+                )),
+            _ => {
+                let command =
+                    self.bitcode_command(&format!("spirv64v{}-unknown-unknown", dialect.version));
+                let allowed = ["-mllvm".to_owned(), format!("-spirv-ext={extensions}")];
+                command.args(allowed.into_iter().filter(|_| !extensions.is_empty()))
+            }
+        };
+        self.step(Stage::Emit, command.arg(bitcode).output(output), output)
+            .inputs([bitcode])
+    }
+}

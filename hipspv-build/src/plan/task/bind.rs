@@ -1,0 +1,73 @@
+//! Writes the bindings from the interfaces in files.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{TaskError, Text};
+use crate::host::HostTarget;
+use crate::interface::{Interface, View};
+use crate::{bindings, files};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Bind {
+    pub(crate) libclang: Utf8PathBuf,
+    pub(crate) host: Text<HostTarget>,
+    pub(crate) symbol_prefix: String,
+    pub(crate) renames: BTreeMap<String, String>,
+    pub(crate) modules: Vec<BoundModule>,
+    pub(crate) output: Utf8PathBuf,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct BoundModule {
+    pub(crate) label: String,
+    pub(crate) wrapper_symbol: String,
+    pub(crate) sources: Vec<BoundSource>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct BoundSource {
+    pub(crate) label: String,
+    pub(crate) internal_suffix: String,
+    /// The file that holds each view's interface.
+    pub(crate) views: Vec<(Text<View>, Utf8PathBuf)>,
+}
+
+impl Bind {
+    pub(super) fn run(&self) -> Result<(), TaskError> {
+        let mut interfaces: BTreeMap<&str, Interface> = BTreeMap::new();
+        let sources = self.modules.iter().flat_map(|module| &module.sources);
+        for (_, path) in sources.flat_map(|source| &source.views) {
+            interfaces.insert(path.as_str(), files::read_json(path)?);
+        }
+
+        let mut modules = Vec::new();
+        for module in &self.modules {
+            let sources = module.sources.iter().map(|source| {
+                let views = source.views.iter();
+                bindings::Source {
+                    path: &source.label,
+                    internal_suffix: &source.internal_suffix,
+                    views: views
+                        .map(|(view, path)| (view.0.clone(), &interfaces[path.as_str()]))
+                        .collect(),
+                }
+            });
+            modules.push(bindings::Module {
+                label: &module.label,
+                wrapper_symbol: module.wrapper_symbol.clone(),
+                sources: sources.collect(),
+            });
+        }
+        let library = bindings::Library {
+            host: &self.host.0,
+            symbol_prefix: &self.symbol_prefix,
+            renames: &self.renames,
+            modules,
+        };
+        let code = bindings::generate(&*super::read::libclang(&self.libclang)?, &library)?;
+        Ok(files::write(&self.output, code)?)
+    }
+}

@@ -1,0 +1,144 @@
+//! Sources and modules, as a plan sees them.
+
+use camino::Utf8PathBuf;
+
+use crate::digest::Digest;
+use crate::host::Symbols;
+use crate::interface::View;
+use crate::settings::{Settings, Source};
+
+/// How much the built-in headers bring with them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Prelude {
+    /// Nothing that needs a C or C++ library. It is much quicker to parse.
+    Light,
+    /// The standard headers that ROCm's bring, which programs lean on without including them.
+    Hosted,
+}
+
+/// A source, and what is known of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub(crate) source: Source,
+    /// Tells it from every other source in a program.
+    pub(crate) cuid: String,
+    /// The folder for what is made from it.
+    pub(crate) folder: Utf8PathBuf,
+    pub(crate) prelude: Prelude,
+    /// A file with the includes that it starts with.
+    pub(crate) preamble: Option<Utf8PathBuf>,
+    /// The views whose interface has been read.
+    pub(crate) views: Vec<View>,
+    pub(crate) has_host_pass: bool,
+    /// Roughly how long it takes to compile.
+    pub(crate) weight: u64,
+}
+
+impl Unit {
+    pub(crate) fn new(settings: &Settings, source: &Source) -> Self {
+        let cuid = Digest::of_list(&[settings.id().as_str(), &source.label]).short();
+        Self {
+            folder: settings
+                .steps_dir()
+                .join(format!("{}-{}", stem(source), &cuid[..8])),
+            source: source.clone(),
+            cuid,
+            prelude: Prelude::Light,
+            preamble: None,
+            views: Vec::new(),
+            has_host_pass: false,
+            weight: 0,
+        }
+    }
+
+    /// The file, made from this source for `view`, with this extension.
+    pub(crate) fn file(&self, view: &View, extension: &str) -> Utf8PathBuf {
+        self.folder.join(file_name(view, extension))
+    }
+
+    /// The file that holds the source's interface for `view`.
+    pub(crate) fn interface(&self, view: &View) -> Utf8PathBuf {
+        self.file(view, "json")
+    }
+
+    /// The file that asks for its template instances, if it has any. That is then what is
+    /// compiled, with the source included ahead of it.
+    pub(crate) fn instances_file(&self) -> Option<Utf8PathBuf> {
+        (!self.source.instances.is_empty()).then(|| self.folder.join("instances.hip"))
+    }
+
+    /// What clang appends, with relocatable device code, to the symbols of internal kernels.
+    pub(super) fn internal_suffix(&self) -> String {
+        let [low @ .., _, _, _, _, _, _, _, _] = md5::compute(&self.cuid).0;
+        format!(".intern.{:x}", u64::from_le_bytes(low))
+    }
+}
+
+/// The sources whose device code is linked together, into one fat binary.
+#[derive(Debug)]
+pub(crate) struct Module<'a> {
+    pub(crate) label: &'a str,
+    pub(crate) units: &'a [Unit],
+    pub(crate) cuid: String,
+    folder: Utf8PathBuf,
+    pub(crate) bundle: Utf8PathBuf,
+}
+
+impl<'a> Module<'a> {
+    /// One module for each source or, with relocatable device code, one for them all.
+    pub(crate) fn all(settings: &'a Settings, units: &'a [Unit]) -> Vec<Self> {
+        let (name, out_dir) = (&settings.context.name, &settings.context.out_dir);
+        if settings.rdc {
+            return vec![Self {
+                label: name,
+                units,
+                cuid: settings.id(),
+                folder: settings.steps_dir().join("linked"),
+                bundle: out_dir.join(format!("{name}.hipfb")),
+            }];
+        }
+        let mut stems = std::collections::HashSet::new();
+        let module = |unit: &'a Unit| {
+            let stem = stem(&unit.source);
+            let is_new = stems.insert(stem.to_lowercase());
+            let stem = if is_new {
+                &stem
+            } else {
+                unit.folder.file_name().unwrap_or(&stem)
+            };
+            Self {
+                label: &unit.source.label,
+                units: std::slice::from_ref(unit),
+                cuid: unit.cuid.clone(),
+                folder: unit.folder.clone(),
+                bundle: out_dir.join(format!("{name}.{stem}.hipfb")),
+            }
+        };
+        units.iter().map(module).collect()
+    }
+
+    pub(crate) fn symbols(&self) -> Symbols {
+        Symbols::new(&self.cuid)
+    }
+
+    /// The file, made from this module for `view`, with this extension.
+    pub(crate) fn file(&self, view: &View, extension: &str) -> Utf8PathBuf {
+        self.folder.join(file_name(view, extension))
+    }
+}
+
+/// The source's name up to its first dot, in characters that every tool takes.
+fn stem(source: &Source) -> String {
+    let name = source.path.file_name().unwrap_or_default().chars();
+    let name = name.take_while(|&c| c != '.').take(64);
+    name.map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+        .collect()
+}
+
+fn file_name(view: &View, extension: &str) -> String {
+    match view {
+        // Windows allows no colon.
+        View::Device(target) => format!("{target}.{extension}").replace(':', "_"),
+        View::Host => format!("host.{extension}"),
+    }
+}

@@ -1,0 +1,186 @@
+//! Sorts compiler flags by the passes that they are for.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_format::target::Target;
+
+use super::targets::{self, TargetError};
+use crate::interface::View;
+
+/// The passes that a flag or a device library is for. Wider scopes sort first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    All,
+    Host,
+    /// Every target that ROCm runs.
+    Amd,
+    /// One target. An AMD processor with no features stands for all of its target IDs.
+    Target(Target),
+}
+
+impl Scope {
+    pub(super) fn parse(name: &str) -> Result<Self, TargetError> {
+        match name.to_lowercase().as_str() {
+            "host" => Ok(Self::Host),
+            "amd" | "rocm" | "amdgcn" => Ok(Self::Amd),
+            name => targets::parse(name).map(Self::Target),
+        }
+    }
+
+    pub(crate) fn covers(&self, view: &View) -> bool {
+        match (self, view) {
+            (Self::All, _) | (Self::Host, View::Host) => true,
+            (Self::Amd, View::Device(target)) => *target != Target::Spirv,
+            (Self::Target(Target::Amd(ours)), View::Device(Target::Amd(theirs))) => {
+                ours.covers(theirs)
+            }
+            (Self::Target(ours), View::Device(theirs)) => ours == theirs,
+            _ => false,
+        }
+    }
+}
+
+/// Flags whose value is the next argument.
+const TAKE_A_VALUE: &[&str] = &[
+    "-D",
+    "-U",
+    "-I",
+    "-Xclang",
+    "-Xarch_device",
+    "-Xarch_host",
+    "-mllvm",
+    "-include",
+    "-isystem",
+    "-idirafter",
+    "-iquote",
+    "-isysroot",
+];
+
+/// The starts of flags that harden, instrument or tune code for the host's processor.
+const HOST_ONLY: &[&str] = &[
+    "-D_FORTIFY_SOURCE",
+    "-D_GLIBCXX_ASSERTIONS",
+    "-D_LIBCPP_HARDENING_MODE",
+    "-Wp,-D_FORTIFY_SOURCE",
+    "-Wp,-D_GLIBCXX_ASSERTIONS",
+    "-Wp,-U_FORTIFY_SOURCE",
+    "-Wl,",
+    "-faligned-alloc-unavailable",
+    "-fcf-protection",
+    "-fcoverage-",
+    "-ffat-lto-objects",
+    "-flto",
+    "-fno-plt",
+    "-fprofile-",
+    "-fsanitize",
+    "-fstack-clash-protection",
+    "-fstack-protector",
+    "-ftrivial-auto-var-init",
+    "-fzero-call-used-regs",
+    "-march=",
+    "-mbranch-protection",
+    "-mtune=",
+    "-specs=",
+];
+
+/// Whether `flag` means nothing, or does harm, in a device compile.
+pub(crate) fn is_host_only(flag: &str) -> bool {
+    HOST_ONLY.iter().any(|start| flag.starts_with(start))
+}
+
+/// Splits arguments into flags, each with its value if that is an argument of its own.
+fn grouped(mut arguments: &[String]) -> impl Iterator<Item = &[String]> {
+    std::iter::from_fn(move || {
+        let has_value = TAKE_A_VALUE.contains(&arguments.first()?.as_str());
+        arguments.split_off(..arguments.len().min(1 + usize::from(has_value)))
+    })
+}
+
+/// `arguments` without what must not reach a device compile.
+pub(crate) fn for_device(arguments: &[String]) -> Vec<String> {
+    let is_wanted = |flag: &&[String]| match flag {
+        [xclang, flag] if xclang == "-Xclang" => !is_host_only(flag),
+        flag => !is_host_only(&flag.concat()),
+    };
+    grouped(arguments)
+        .filter(is_wanted)
+        .flatten()
+        .cloned()
+        .collect()
+}
+
+/// The files that `arguments` name, alone or after `=` or `@`.
+pub(super) fn files_in(arguments: &[String], root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let values = arguments
+        .iter()
+        .filter(|argument| !argument.starts_with("-D"));
+    let values = values.filter_map(|argument| argument.rsplit(['=', '@']).next());
+    values
+        .map(|value| root.join(value))
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+/// What a `hipcc` command line says through flags that we have settings for.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct DriverFlags {
+    pub(super) targets: Vec<String>,
+    pub(super) rdc: bool,
+    pub(super) compress: bool,
+}
+
+impl DriverFlags {
+    /// Takes those flags out of `arguments`: each compile of ours is for one target alone.
+    pub(super) fn take(arguments: &mut Vec<String>) -> Self {
+        let mut taken = Self::default();
+        arguments.retain(|flag| {
+            match flag.split_once('=').unwrap_or((flag, "")) {
+                ("--offload-arch" | "--amdgpu-target" | "--offload", list) => {
+                    taken.targets.push(list.to_owned());
+                }
+                ("-fgpu-rdc", _) => taken.rdc = true,
+                ("--offload-compress", _) => taken.compress = true,
+                _ => return true,
+            }
+            false
+        });
+        taken
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(line: &str) -> Vec<String> {
+        line.split(' ').map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn host_only_flags_go_with_their_values() {
+        let flags = "-O2 -fstack-protector-strong -D _FORTIFY_SOURCE=2 -DN=1 \
+                     -Xclang -faligned-alloc-unavailable -I -march=odd -march=native";
+        assert_eq!(for_device(&split(flags)), split("-O2 -DN=1 -I -march=odd"));
+    }
+
+    #[test]
+    fn a_processor_covers_its_target_ids() {
+        let covers = |scope, target: &str| {
+            let view = View::Device(target.parse().unwrap());
+            Scope::parse(scope).unwrap().covers(&view)
+        };
+        assert!(covers("gfx90a", "gfx90a:xnack-"));
+        assert!(covers("amd", "amdgcnspirv"));
+        assert!(!covers("gfx90a:xnack+", "gfx90a:xnack-"));
+        assert!(!covers("gfx90a", "gfx908"));
+        assert!(!covers("amd", "spirv64"));
+        assert!(!covers("host", "spirv64"));
+    }
+
+    #[test]
+    fn hipcc_flags_become_settings() {
+        let mut flags = split("--offload-arch=gfx90a -Wall -fgpu-rdc");
+        let taken = DriverFlags::take(&mut flags);
+        assert_eq!((taken.targets, taken.rdc), (split("gfx90a"), true));
+        assert_eq!(flags, ["-Wall"]);
+    }
+}

@@ -1,0 +1,236 @@
+//! From what the user asked for, and the environment, to all that a build needs to know
+//! before it looks for a compiler.
+
+mod error;
+pub(crate) mod export;
+pub(crate) mod flags;
+pub(crate) mod manifest;
+mod native;
+mod options;
+pub(crate) mod sources;
+mod suggest;
+mod targets;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_format::target::Target;
+
+pub use self::error::SettingsError;
+use self::export::Export;
+use self::flags::{DriverFlags, Scope};
+pub(crate) use self::options::Options;
+pub use self::options::SdkChoice;
+pub(crate) use self::sources::Source;
+pub use self::targets::TargetError;
+use crate::Error;
+use crate::digest::Digest;
+use crate::env::Env;
+use crate::host::HostTarget;
+use crate::interface::View;
+
+/// Where a build takes place, and for whom.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The library's name: its bindings are `<name>.rs`.
+    pub name: String,
+    /// What tells this library from another of the same name, such as a crate's name and version.
+    pub owner: String,
+    /// The absolute folder that the user's paths are relative to.
+    pub root: Utf8PathBuf,
+    /// The absolute folder that the results go to.
+    pub out_dir: Utf8PathBuf,
+    /// The Rust target of the program that the library becomes part of.
+    pub host: HostTarget,
+}
+
+/// The checked settings of one library.
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub(crate) context: Context,
+    pub(crate) sources: Vec<Source>,
+    /// The targets that were named, or `spirv64` if none was.
+    pub(crate) targets: BTreeSet<Target>,
+    /// The build machine's GPUs, if `native` or the default asks for them.
+    pub(crate) native: Vec<Target>,
+    pub(crate) includes: Vec<Utf8PathBuf>,
+    pub(crate) flags: Vec<(Scope, Vec<String>)>,
+    /// The files that flags name, such as a response file or a plugin.
+    pub(crate) flag_files: Vec<Utf8PathBuf>,
+    pub(crate) device_libraries: Vec<(Scope, Utf8PathBuf)>,
+    pub(crate) imports: Vec<Export>,
+    pub(crate) renames: BTreeMap<String, String>,
+    pub(crate) rdc: bool,
+    pub(crate) sdk: SdkChoice,
+    pub(crate) translator: bool,
+    pub(crate) compress: bool,
+    /// What the user should hear about these settings.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Settings {
+    pub(crate) fn resolve(options: &Options, context: Context, env: &Env) -> Result<Self, Error> {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+        if context.name.is_empty() || !context.name.chars().all(is_name) {
+            return Err(SettingsError::LibraryName(context.name).into());
+        }
+        let root = &context.root;
+        sources::absolute(root, context.out_dir.as_std_path())?;
+
+        let imports = Export::imported(&options.import)?;
+        let mut sources = sources::find(root, options)?;
+        sources.extend(imports.iter().flat_map(Export::sources));
+        if sources.is_empty() {
+            return Err(SettingsError::NoSources.into());
+        }
+        let mut includes = includes(root, options)?;
+        includes.extend(imports.iter().flat_map(|export| export.includes.clone()));
+
+        let mut common = compiler_flags(&options.defines, &options.flags);
+        common.extend(hip_flags(env)?);
+        let driver = DriverFlags::take(&mut common);
+        let mut flags = vec![(Scope::All, common)];
+        let mut libraries = vec![(Scope::All, &options.device_libraries)];
+        for (name, scoped) in &options.scoped {
+            let scope = Scope::parse(name)?;
+            libraries.push((scope.clone(), &scoped.device_libraries));
+            flags.push((scope, compiler_flags(&scoped.defines, &scoped.flags)));
+        }
+        flags.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut device_libraries = Vec::new();
+        for (scope, paths) in libraries {
+            for path in paths {
+                device_libraries.push((scope.clone(), sources::existing(root, path)?));
+            }
+        }
+        let rdc = options.rdc || driver.rdc || !imports.is_empty();
+        if !rdc && !device_libraries.is_empty() {
+            return Err(SettingsError::LibraryWithoutRdc.into());
+        }
+
+        let mut list = targets::parse_lists(&match env.get("HIPSPV_TARGETS") {
+            Some(list) => vec![list],
+            None => [&options.targets[..], &driver.targets].concat(),
+        })?;
+        let is_default = list.named.is_empty() && !list.native;
+        let native = if list.native || is_default {
+            native::gpus()
+        } else {
+            Vec::new()
+        };
+        let mut warnings = Vec::new();
+        if list.native && native.is_empty() {
+            warnings.push("`native` finds no AMD GPU here, so it stands for `spirv64`".to_owned());
+        }
+        if is_default || (list.native && native.is_empty()) {
+            list.named.insert(Target::Spirv);
+        }
+
+        Ok(Self {
+            sources,
+            targets: list.named,
+            native,
+            includes,
+            flag_files: flags
+                .iter()
+                .flat_map(|(_, flags)| flags::files_in(flags, root))
+                .collect(),
+            flags,
+            device_libraries,
+            imports,
+            renames: options.rename.clone(),
+            rdc,
+            sdk: sdk_choice(env)?.unwrap_or(options.sdk),
+            translator: options.translator
+                || env.get("HIPSPV_TRANSLATOR").is_some_and(|v| v != "0"),
+            compress: options.compress || driver.compress,
+            warnings,
+            context,
+        })
+    }
+
+    /// The user's flags for one pass, from the most general to the most particular.
+    pub(crate) fn flags_for(&self, view: &View) -> Vec<String> {
+        let covering = self.flags.iter().filter(|(scope, _)| scope.covers(view));
+        covering.flat_map(|(_, flags)| flags.clone()).collect()
+    }
+
+    /// Tells this library from any other in a program, and is the same in every checkout.
+    pub(crate) fn id(&self) -> String {
+        let Context { name, owner, .. } = &self.context;
+        Digest::of_list(&[name.as_str(), owner]).short()
+    }
+
+    /// The folder for what is made on the way.
+    pub(crate) fn work_dir(&self) -> Utf8PathBuf {
+        let Context { name, out_dir, .. } = &self.context;
+        out_dir.join(format!("{name}.hipspv"))
+    }
+
+    pub(crate) fn steps_dir(&self) -> Utf8PathBuf {
+        self.work_dir().join("steps")
+    }
+
+    pub(crate) fn precompiled_dir(&self) -> Utf8PathBuf {
+        self.work_dir().join("precompiled")
+    }
+
+    pub(crate) fn bindings_file(&self) -> Utf8PathBuf {
+        self.context
+            .out_dir
+            .join(format!("{}.rs", self.context.name))
+    }
+
+    pub(crate) fn archive_file(&self) -> Utf8PathBuf {
+        let Context {
+            name,
+            out_dir,
+            host,
+            ..
+        } = &self.context;
+        out_dir.join(host.archive_file_name(name))
+    }
+
+    /// Starts the link name of each of the library's host symbols.
+    pub(crate) fn symbol_prefix(&self) -> String {
+        format!("hipspv_{}_", self.id())
+    }
+}
+
+/// The folders in which a new file could become a source.
+pub(crate) fn source_folders(root: &Utf8Path, options: &Options) -> Vec<Utf8PathBuf> {
+    let patterns = options.sources.iter();
+    patterns
+        .filter_map(|pattern| sources::pattern_base(root, pattern))
+        .collect()
+}
+
+fn includes(root: &Utf8Path, options: &Options) -> Result<Vec<Utf8PathBuf>, SettingsError> {
+    let folders = options.include.iter();
+    folders.map(|path| sources::absolute(root, path)).collect()
+}
+
+fn compiler_flags(defines: &[String], flags: &[String]) -> Vec<String> {
+    let defines = defines.iter().map(|define| format!("-D{define}"));
+    defines.chain(flags.iter().cloned()).collect()
+}
+
+fn hip_flags(env: &Env) -> Result<Vec<String>, SettingsError> {
+    let value = env.get("HIPFLAGS").unwrap_or_default();
+    shlex::split(&value).ok_or(SettingsError::Variable {
+        name: "HIPFLAGS",
+        value,
+        expected: "flags quoted as in a shell",
+    })
+}
+
+pub(crate) fn sdk_choice(env: &Env) -> Result<Option<SdkChoice>, SettingsError> {
+    let parse = |value: String| {
+        SdkChoice::from_name(&value).ok_or(SettingsError::Variable {
+            name: "HIPSPV_SDK",
+            value,
+            expected: "`auto`, `builtin`, `chipstar` or `rocm`",
+        })
+    };
+    env.get("HIPSPV_SDK").map(parse).transpose()
+}

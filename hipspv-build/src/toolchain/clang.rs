@@ -1,0 +1,184 @@
+//! One clang, and what it can do.
+
+use std::env::consts::{DLL_SUFFIX, EXE_SUFFIX};
+use std::process::{Command, Stdio};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use super::{Part, Tool, ToolchainError};
+use crate::cache::{self, Store};
+use crate::digest::Digest;
+use crate::files;
+
+/// The oldest major version that is supported.
+pub(super) const OLDEST_VERSION: u32 = 19;
+
+/// The first version in which LLVM's SPIR-V backend is not experimental.
+const FIRST_WITH_SPIRV: u32 = 20;
+
+/// A clang, as it describes itself.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Clang {
+    /// The program.
+    pub path: Utf8PathBuf,
+    /// Its major version.
+    pub version: u32,
+    /// The first line of its `--version`.
+    pub description: String,
+    /// The folder that the program really lies in.
+    pub bin_dir: Utf8PathBuf,
+    /// The folder of its own headers.
+    pub resource_dir: Utf8PathBuf,
+    /// Whether it has LLVM's SPIR-V backend.
+    pub has_spirv_backend: bool,
+    /// The AMD processors that it compiles for: none if it has no AMDGPU backend.
+    pub amd_processors: Vec<String>,
+}
+
+impl Clang {
+    /// Asks the program at `path` about itself, or recalls its answers.
+    pub(super) fn probe(path: &Utf8Path, store: &Store) -> Result<Self, ToolchainError> {
+        let key = [cache::ENGINE_ID, path.as_str(), &cache::fingerprint(path)];
+        let key = Digest::of_list(&key).to_string();
+        let recalled = store
+            .get(&key)
+            .and_then(|json| serde_json::from_slice(&json).ok());
+        if let Some(clang) = recalled {
+            return Ok(clang);
+        }
+        let clang = Self::ask(path)?;
+        store.put(&key, serde_json::to_vec(&clang).unwrap_or_default());
+        Ok(clang)
+    }
+
+    fn ask(path: &Utf8Path) -> Result<Self, ToolchainError> {
+        let broken = |output: String| ToolchainError::Broken {
+            clang: path.to_owned(),
+            output,
+        };
+        let run = |args: &[&str]| {
+            let output = Command::new(path).args(args).stdin(Stdio::null()).output();
+            let output = output.map_err(|error| broken(error.to_string()))?;
+            Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+        };
+
+        // `-v` adds the version and the front end's command line to the list of processors.
+        let report = run(&[
+            "-v",
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "--print-supported-cpus",
+        ])?;
+        let unreadable = || {
+            broken(
+                report
+                    .lines()
+                    .next()
+                    .unwrap_or("it prints nothing")
+                    .to_owned(),
+            )
+        };
+        let (description, version) = report.lines().find_map(version_in).ok_or_else(unreadable)?;
+        if version < OLDEST_VERSION {
+            return Err(ToolchainError::TooOld {
+                clang: path.to_owned(),
+                version,
+            });
+        }
+        let real = path
+            .canonicalize_utf8()
+            .map_err(|error| broken(error.to_string()))?;
+        let processors = report
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.starts_with("gfx"));
+        Ok(Self {
+            path: path.to_owned(),
+            version,
+            description: description.to_owned(),
+            bin_dir: real.parent().unwrap_or(&real).to_owned(),
+            resource_dir: report
+                .lines()
+                .find_map(resource_dir_in)
+                .ok_or_else(unreadable)?,
+            has_spirv_backend: version >= FIRST_WITH_SPIRV
+                && run(&["-print-targets"])?.contains("spirv64"),
+            amd_processors: processors.map(str::to_owned).collect(),
+        })
+    }
+
+    /// The library folder of its install: the resource folder is `clang/<version>` in that.
+    pub(super) fn lib_dir(&self) -> &Utf8Path {
+        self.resource_dir
+            .ancestors()
+            .nth(2)
+            .unwrap_or(&self.resource_dir)
+    }
+
+    /// The tool from the same install.
+    pub fn tool(&self, tool: Tool) -> Option<Utf8PathBuf> {
+        let versioned = format!("{}-{}", tool.name(), self.version);
+        let bin_dir = &self.bin_dir;
+        program_in(bin_dir, &versioned)
+            .or_else(|| program_in(self.path.parent()?, &versioned))
+            .or_else(|| program_in(bin_dir, tool.name()))
+    }
+
+    /// The libclang from the same install.
+    pub fn libclang(&self) -> Option<Utf8PathBuf> {
+        let bin_dir = &self.bin_dir;
+        let folders = [self.lib_dir(), &bin_dir.join("../lib64"), bin_dir];
+        folders
+            .into_iter()
+            .find_map(|folder| self.libclang_in(folder))
+    }
+
+    /// The libclang in `folder`: one with our version in its name, if there is one.
+    pub(super) fn libclang_in(&self, folder: &Utf8Path) -> Option<Utf8PathBuf> {
+        let version = self.version;
+        let names = [
+            format!("libclang-{version}.so.1"),
+            format!("libclang.so.{version}.1"),
+            format!("libclang{DLL_SUFFIX}"),
+            // The version of its C API, by which conda-forge names it.
+            "libclang.so.13".to_owned(),
+            "libclang.13.dylib".to_owned(),
+            "libclang-13.dll".to_owned(),
+        ];
+        let mut known = names.iter().map(|name| folder.join(name));
+        let is_versioned = |path: &Utf8PathBuf| {
+            path.file_name()
+                .is_some_and(|name| name.starts_with(&format!("libclang.so.{version}")))
+        };
+        known
+            .find(|path| path.is_file())
+            .or_else(|| files::list(folder).into_iter().find(is_versioned))
+    }
+
+    pub(crate) fn lacks(&self, part: Part) -> ToolchainError {
+        ToolchainError::Lacks {
+            clang: self.path.clone(),
+            version: self.version,
+            part,
+        }
+    }
+
+    pub(super) fn require(&self, tool: Tool) -> Result<Utf8PathBuf, ToolchainError> {
+        self.tool(tool).ok_or_else(|| self.lacks(Part::Tool(tool)))
+    }
+}
+
+pub(super) fn program_in(folder: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
+    Some(folder.join(format!("{name}{EXE_SUFFIX}"))).filter(|path| path.is_file())
+}
+
+fn version_in(line: &str) -> Option<(&str, u32)> {
+    let (_, version) = line.split_once("clang version ")?;
+    Some((line, version.split('.').next()?.parse().ok()?))
+}
+
+fn resource_dir_in(line: &str) -> Option<Utf8PathBuf> {
+    let (_, rest) = line.split_once(" -resource-dir ")?;
+    shlex::Shlex::new(rest).next().map(Into::into)
+}

@@ -1,0 +1,75 @@
+//! Puts the headers that the engine carries where clang can read them.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::digest::Digest;
+use crate::files::{self, FileError};
+use crate::headers;
+
+/// What lets ROCm 5.2's headers link with a newer clang.
+const ROCM_BRIDGE: (&str, &str) = ("rocm_bridge.h", include_str!("rocm_bridge.h"));
+
+/// A folder of headers that no build changes. In the cache its path is the same for every crate,
+/// so that what is precompiled from it serves them all.
+#[derive(Clone, Debug)]
+pub(crate) struct Support {
+    pub(crate) folder: Utf8PathBuf,
+    /// Where preambles go if that folder cannot be written.
+    spare: Utf8PathBuf,
+}
+
+impl Support {
+    /// Writes the headers into the cache or, failing that, into `work_dir`.
+    pub(crate) fn unpack(cache: Option<&Utf8Path>, work_dir: &Utf8Path) -> Result<Self, FileError> {
+        let all = || headers::FILES.iter().chain([&ROCM_BRIDGE]);
+        let texts: Vec<&str> = all().flat_map(|&(name, text)| [name, text]).collect();
+        let spare = work_dir.join("headers");
+        let fill = |folder: Utf8PathBuf| {
+            all().try_for_each(|(name, text)| ensure(&folder.join("include").join(name), text))?;
+            Ok(Self {
+                folder,
+                spare: spare.clone(),
+            })
+        };
+        let shared = cache.map(|cache| cache.join("headers").join(Digest::of_list(&texts).short()));
+        shared
+            .and_then(|folder| fill(folder).ok())
+            .map_or_else(|| fill(spare.clone()), Ok)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn assumed_at(folder: &str) -> Self {
+        Self {
+            folder: folder.into(),
+            spare: folder.into(),
+        }
+    }
+
+    /// The include folder of the built-in HIP headers.
+    pub(crate) fn include_dir(&self) -> Utf8PathBuf {
+        self.folder.join("include")
+    }
+
+    pub(crate) fn rocm_bridge(&self) -> Utf8PathBuf {
+        self.include_dir().join(ROCM_BRIDGE.0)
+    }
+
+    /// A file that includes these headers, to be precompiled.
+    pub(crate) fn preamble(&self, headers: &[String]) -> Result<Utf8PathBuf, FileError> {
+        let text: String = headers
+            .iter()
+            .map(|name| format!("#include <{name}>\n"))
+            .collect();
+        let name = format!("preambles/{}.h", Digest::of(&text).short());
+        let write_in =
+            |folder: &Utf8Path| ensure(&folder.join(&name), &text).map(|()| folder.join(&name));
+        write_in(&self.folder).or_else(|_| write_in(&self.spare))
+    }
+}
+
+fn ensure(path: &Utf8Path, text: &str) -> Result<(), FileError> {
+    if files::read(path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+        return Ok(());
+    }
+    files::publish(path, text)
+}

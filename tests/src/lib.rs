@@ -1,0 +1,13 @@
+//! What the end-to-end tests and the benchmarks share.
+//!
+//! Commands made here ignore the developer's HIP variables and cache, and use the built-in
+//! headers unless a test says otherwise.
+
+mod driver;
+mod run;
+mod scratch;
+pub mod tools;
+
+pub use self::driver::Driver;
+pub use self::run::{Printed, Run, command};
+pub use self::scratch::{Crate, Folder, cargo, target_dir, workspace};
