@@ -8,12 +8,19 @@ macro_rules! embed {
 
 /// Each header's path under the include folder, and its text.
 pub(crate) const FILES: &[(&str, &str)] = embed![
+    "complex",
+    "hip/device_functions.h",
     "hip/driver_types.h",
+    "hip/hip_bf16.h",
     "hip/hip_common.h",
+    "hip/hip_complex.h",
+    "hip/hip_cooperative_groups.h",
+    "hip/hip_fp16.h",
     "hip/hip_runtime.h",
     "hip/hip_runtime_api.h",
     "hip/hip_vector_types.h",
     "hip/hip_version.h",
+    "hip/math_functions.h",
     "hipspv/api/device.h",
     "hipspv/api/errors.h",
     "hipspv/api/typed.h",
@@ -26,10 +33,16 @@ pub(crate) const FILES: &[(&str, &str)] = embed![
     "hipspv/math/libm.h",
     "hipspv/math/minmax.h",
     "hipspv/math/overloads.h",
+    "hipspv/math/rounding.h",
+    "hipspv/math/special.h",
+    "hipspv/narrow/arithmetic.h",
+    "hipspv/narrow/formats.h",
+    "hipspv/narrow/types.h",
     "hipspv/prelude.h",
     "hipspv/standard.h",
     "hipspv/target/amdgcn.h",
     "hipspv/target/spirv.h",
+    "hipspv/target/spirv_special.h",
     "hipspv/warp.h",
 ];
 
