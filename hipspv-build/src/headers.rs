@@ -43,7 +43,9 @@ pub(crate) const FILES: &[(&str, &str)] = embed![
     "hipspv/target/amdgcn.h",
     "hipspv/target/spirv.h",
     "hipspv/target/spirv_special.h",
+    "hipspv/target/spirv_windows.h",
     "hipspv/warp.h",
+    "new",
 ];
 
 #[cfg(test)]

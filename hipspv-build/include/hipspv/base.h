@@ -4,6 +4,12 @@
 #pragma once
 
 #include <hip/hip_common.h>
+
+// For SPIR-V, clang makes `size_t` and its kin a `long`, which a Windows host makes 32 bits wide.
+// Arguments and mangled names must agree with the host's, so they get its types instead.
+#if __SIZEOF_SIZE_T__ < __SIZEOF_POINTER__
+#include <hipspv/target/spirv_windows.h>
+#endif
 #include <stddef.h>
 
 #define __host__ __attribute__((host))

@@ -9,6 +9,8 @@
 #include <hipspv/math/libm.h>
 #include <hipspv/math/extra.h>
 #include <hipspv/math/minmax.h>
+#include <hipspv/math/rounding.h>
+#include <hipspv/math/special.h>
 #include <hipspv/standard.h>
 
 #if __has_include(<hipspv/diagnostics.h>)

@@ -8,8 +8,8 @@ __HIPSPV_LIBC void *memset(void *to, int byte, size_t bytes) {
   return __builtin_memset(to, byte, bytes);
 }
 
-__HIPSPV_DEVICE void *operator new(size_t, void *place) noexcept { return place; }
-__HIPSPV_DEVICE void *operator new[](size_t, void *place) noexcept { return place; }
+__HIPSPV_DEVICE void *operator new(decltype(sizeof 0), void *place) noexcept { return place; }
+__HIPSPV_DEVICE void *operator new[](decltype(sizeof 0), void *place) noexcept { return place; }
 __HIPSPV_DEVICE void operator delete(void *, void *) noexcept {}
 __HIPSPV_DEVICE void operator delete[](void *, void *) noexcept {}
 

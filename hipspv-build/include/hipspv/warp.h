@@ -11,6 +11,13 @@ static constexpr struct {
 
 namespace __hipspv {
 
+/// The fewest lanes that this target's warps can have.
+#if __HIPSPV_WARP_SIZE == 64
+constexpr unsigned smallest_warp = 64;
+#else
+constexpr unsigned smallest_warp = 32;
+#endif
+
 /// `Value` as a shuffle takes it: small integers are promoted, as they are for ROCm's overloads.
 template <class Value, bool = __is_integral(Value)> struct promoted { using type = Value; };
 template <class Value> struct promoted<Value, true> { using type = decltype(+Value()); };

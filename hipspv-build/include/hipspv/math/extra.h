@@ -52,18 +52,24 @@ __HIPSPV_SINCOS(sincospif, float, sinpi, cospi)
 __HIPSPV_SINCOS(sincospi, float, sinpi, cospi)
 __HIPSPV_SINCOS(sincospi, double, sinpi, cospi)
 
+// OpenCL's `native_` functions promise no accuracy, and Intel's are right to only 11 bits.
+#ifdef __HIPSPV_AMDGCN
 #define __HIPSPV_FAST(name)                                                                        \
-  __HIPSPV_IMPORT float __HIPSPV_LIBRARY(native_##name, f32)(float);                               \
-  __HIPSPV_LIBC float __##name##f(float x) { return __HIPSPV_LIBRARY(native_##name, f32)(x); }
+  __HIPSPV_IMPORT float __ocml_native_##name##_f32(float);                                         \
+  __HIPSPV_LIBC float __##name##f(float x) { return __ocml_native_##name##_f32(x); }
+#else
+#define __HIPSPV_FAST(name)                                                                        \
+  __HIPSPV_LIBC float __##name##f(float x) { return name(x); }
+#endif
 __HIPSPV_FAST(cos)
 __HIPSPV_FAST(exp)
+__HIPSPV_FAST(exp10)
 __HIPSPV_FAST(exp2)
 __HIPSPV_FAST(log)
 __HIPSPV_FAST(log10)
 __HIPSPV_FAST(log2)
 __HIPSPV_FAST(sin)
 __HIPSPV_SINCOS(__sincosf, float, __sinf, __cosf)
-__HIPSPV_LIBC float __exp10f(float x) { return __exp2f(x * 3.32192809f); }
 __HIPSPV_LIBC float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __HIPSPV_LIBC float __powf(float x, float y) { return pow(x, y); }
 __HIPSPV_LIBC float __fdividef(float x, float y) { return x / y; }
