@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::settings::{Options, SdkChoice, manifest};
+use crate::settings::{Options, Runtime, SdkChoice, manifest};
 use crate::{Error, cargo};
 
 /// Compiles HIP sources into a library of the crate being built, and writes its bindings.
@@ -190,6 +190,13 @@ impl Build {
     /// Compresses the fat binaries, if all targets are AMD's. They then need ROCm 6.2 or newer.
     pub fn compress(&mut self, compress: bool) -> &mut Self {
         self.options.compress = compress;
+        self
+    }
+
+    /// Links host code straight to a vendor's HIP runtime, which the program then cannot start
+    /// without. By default its HIP calls go to the backend that is chosen at run time.
+    pub fn link_runtime(&mut self, runtime: Runtime) -> &mut Self {
+        self.options.link_runtime = Some(runtime);
         self
     }
 

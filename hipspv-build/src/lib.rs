@@ -37,5 +37,5 @@ pub use self::error::Error;
 pub use self::exec::{StepError, StepFailure};
 pub use self::files::FileError;
 pub use self::host::Error as HostError;
-pub use self::settings::{SdkChoice, SettingsError, TargetError};
+pub use self::settings::{Runtime, SdkChoice, SettingsError, TargetError};
 pub use self::toolchain::{Part, Tool, ToolchainError};

@@ -5,7 +5,7 @@ use hipspv_format::target::Target;
 pub use crate::cache::{CacheFolder, CacheUsage};
 pub use crate::engine::{CompileCommand, Library};
 pub use crate::exec::{Observer, PROGRESS_VARIABLE, Progress, StepState};
-pub use crate::host::HostTarget;
+pub use crate::host::{HostTarget, Link};
 pub use crate::plan::{Plan, Products, Stage};
 pub use crate::settings::Context;
 pub use crate::toolchain::{Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk};

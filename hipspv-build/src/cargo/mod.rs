@@ -1,17 +1,18 @@
 //! What a build script hears from cargo, and what it tells it.
 
+mod link;
 mod watch;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 
 use camino::Utf8PathBuf;
 
 use crate::Error;
-use crate::engine::{self, Goal, Library};
+use crate::engine::{self, Goal};
 use crate::env::{self, Env};
 use crate::exec::{PROGRESS_VARIABLE, Progress};
-use crate::files::{self, At};
+use crate::files;
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
 
@@ -64,7 +65,7 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
         .watched
         .present
         .extend(folders.into_iter().map(Utf8PathBuf::into_string));
-    let mut directives = link(&settings, &library)?;
+    let mut directives = link::directives(&settings, &library)?;
     directives.extend(watch::directives(&settings, library.watched)?);
     directives.extend(
         env.watched()
@@ -93,33 +94,6 @@ pub(crate) fn export(options: &Options) -> Result<(), Error> {
     directives.push(format!("metadata={}={path}", export::METADATA_KEY));
     tell(&directives);
     Ok(())
-}
-
-fn link(settings: &Settings, library: &Library) -> Result<Vec<String>, Error> {
-    let Context {
-        name,
-        out_dir,
-        host,
-        ..
-    } = &settings.context;
-    // The linker sees the folders of every crate, and many will have a `kernels`.
-    let link_name = format!("{name}-{}", settings.id());
-    let archive = out_dir.join(host.archive_file_name(&link_name));
-    fs::rename(&library.products.archive, &archive).at(&archive)?;
-
-    // Cargo gives the directive to a package's library alone, if it has one, but a binary or a
-    // test beside it may include the bindings too.
-    let bindings = &library.products.bindings;
-    let attribute =
-        format!("\n#[link(name = \"{link_name}\", kind = \"static\")]\nunsafe extern \"C\" {{}}\n");
-    let file = File::options().append(true).open(bindings);
-    file.and_then(|mut file| file.write_all(attribute.as_bytes()))
-        .at(bindings)?;
-
-    Ok(vec![
-        format!("rustc-link-search=native={out_dir}"),
-        format!("rustc-link-lib=static={link_name}"),
-    ])
 }
 
 fn tell(directives: &[String]) {

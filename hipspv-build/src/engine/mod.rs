@@ -1,6 +1,7 @@
 //! A build from end to end: settings, toolchain, survey, plan, run.
 
 mod device_library;
+mod links;
 mod survey;
 mod workspace;
 
@@ -13,6 +14,7 @@ pub(crate) use self::workspace::Workspace;
 use crate::cache::{Cache, CacheFolder, Store};
 use crate::env::Env;
 use crate::exec::{Executor, Observer, StepFailure, Watched};
+use crate::host::Link;
 use crate::interface::View;
 use crate::plan::{Plan, Planner, Products, Unit};
 use crate::settings::Settings;
@@ -24,6 +26,8 @@ use crate::{Error, env, files};
 pub struct Library {
     /// Its files.
     pub products: Products,
+    /// What else its host code must be linked with, in the linker's order.
+    pub links: Vec<Link>,
     /// What the compilers and the engine had to say, each thing once.
     pub warnings: Vec<String>,
     pub(crate) watched: Watched,
@@ -131,8 +135,10 @@ impl Engine<'_> {
         let mut planner = Planner::new(settings, toolchain);
         let products = planner.library(&units, &libraries);
         let plan = planner.finish();
+        let mut links = Vec::new();
         if self.goal == Goal::Library {
             executor.run(&plan)?;
+            links = links::needed(toolchain, &units)?;
         }
 
         let mut watched = executor.watched();
@@ -153,6 +159,7 @@ impl Engine<'_> {
             plan,
             Library {
                 products,
+                links,
                 warnings: executor.warnings(),
                 watched,
             },

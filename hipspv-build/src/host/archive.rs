@@ -3,17 +3,17 @@
 //! Bundles travel this way, not through `include_bytes!`, so that rustc never holds them as
 //! constants and they stay out of crate metadata.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{BufWriter, Write};
 
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember};
 use camino::Utf8Path;
-use object::{Object, ObjectSymbol};
 
 use super::embed::embed;
 use super::symbols::ANCHOR_PREFIX;
 use super::target::System;
-use super::{Error, HostTarget, Symbols};
+use super::{Error, HostTarget, Names, Symbols};
+use crate::files::{self, At};
 
 /// Writes an archive of `modules`, each given with its bundle's file, and of the `objects` that
 /// hold host code. The same inputs give the same bytes, and no external tool is run.
@@ -27,8 +27,9 @@ pub(crate) fn write_archive(
     let mut members = Vec::new();
     let mut anchors = Vec::new();
     for path in objects {
-        let data = fs::read(path).map_err(Error::at(path))?;
-        anchors.extend(anchor(&data).map_err(Error::at(path))?);
+        let data = files::read(path)?;
+        let mut names = Names::read(path, &data)?.defined.into_iter();
+        anchors.extend(names.find(|name| name.starts_with(ANCHOR_PREFIX)));
         members.push(member(format!("hip-host-{}.o", members.len()), data));
     }
     members.push(member(
@@ -46,14 +47,5 @@ pub(crate) fn write_archive(
         ar_archive_writer::write_archive_to_stream(&mut file, &members, kind, false, Some(false))?;
         file.flush()
     };
-    write().map_err(Error::at(output))
-}
-
-/// The name of the anchor in an object of host code, without Mach-O's leading underscore.
-fn anchor(data: &[u8]) -> io::Result<Option<String>> {
-    let object = object::File::parse(data).map_err(io::Error::other)?;
-    Ok(object.symbols().find_map(|symbol| {
-        let (_, id) = symbol.name().ok()?.split_once(ANCHOR_PREFIX)?;
-        Some(format!("{ANCHOR_PREFIX}{id}"))
-    }))
+    Ok(write().at(output)?)
 }

@@ -1,7 +1,5 @@
 //! The object that holds a library's bundles and their wrappers.
 
-use std::fs;
-
 use camino::Utf8Path;
 use hipspv_format::bundle::{ALIGNMENT, WRAPPER_MAGIC, WRAPPER_VERSION};
 use object::write::{
@@ -14,6 +12,7 @@ use object::{
 };
 
 use super::{Error, HostTarget, Symbols};
+use crate::files;
 
 const POINTER_SIZE: u64 = 8;
 
@@ -29,7 +28,7 @@ pub(super) fn embed(
     // The magic, the version, the bundle's address and a null pointer.
     let wrapper = [WRAPPER_MAGIC, WRAPPER_VERSION, 0, 0, 0, 0].map(u32::to_le_bytes);
     for (symbols, path) in modules {
-        let data = fs::read(path).map_err(Error::at(path))?;
+        let data = files::read(path)?;
         let bundle = object.add_symbol(symbol(&symbols.bundle()));
         object.add_symbol_data(bundle, bundles, &data, ALIGNMENT as u64);
 

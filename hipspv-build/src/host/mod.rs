@@ -1,12 +1,19 @@
 //! The host side of a library: the objects and the archive that the Rust linker takes.
 
 mod archive;
+mod cxx;
 mod embed;
 mod error;
+mod link;
+mod seal;
 mod symbols;
 mod target;
 
-pub(crate) use archive::write_archive;
-pub use error::Error;
-pub(crate) use symbols::Symbols;
-pub use target::HostTarget;
+pub(crate) use self::archive::write_archive;
+pub(crate) use self::cxx::Cxx;
+pub use self::error::Error;
+pub use self::link::Link;
+pub(crate) use self::link::{Names, is_from_cxx_library};
+pub(crate) use self::seal::Sealer;
+pub(crate) use self::symbols::Symbols;
+pub use self::target::HostTarget;

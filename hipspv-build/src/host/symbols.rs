@@ -22,8 +22,13 @@ impl Symbols {
         format!("__hipspv_wrapper_{}", self.cuid)
     }
 
+    /// Where host code keeps what the runtime returned when the module was registered.
+    pub(super) fn handle(&self) -> String {
+        format!("__hipspv_handle_{}", self.cuid)
+    }
+
     /// The offload bundle.
-    pub(crate) fn bundle(&self) -> String {
+    pub(super) fn bundle(&self) -> String {
         format!("__hip_fatbin_{}", self.cuid)
     }
 }

@@ -25,7 +25,7 @@ enum Arch {
 
 /// An operating system together with its C ABI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum System {
+pub(super) enum System {
     LinuxGnu,
     LinuxMusl,
     WindowsMsvc,
@@ -56,7 +56,11 @@ impl HostTarget {
         }
     }
 
-    pub(crate) fn system(&self) -> System {
+    pub(crate) fn is_windows(&self) -> bool {
+        self.format() == BinaryFormat::Coff
+    }
+
+    pub(super) fn system(&self) -> System {
         self.system
     }
 
@@ -81,6 +85,29 @@ impl HostTarget {
             Arch::X86_64 => (10, 12),
             Arch::Aarch64 => (11, 0),
         }
+    }
+
+    /// Clang's name for this target on a version of macOS, which is rustc's oldest by default.
+    pub(super) fn macos_triple(&self, version: Option<String>) -> String {
+        let (major, minor) = self.oldest_macos();
+        let version = version.unwrap_or(format!("{major}.{minor}"));
+        self.clang_triple_on(&format!("apple-macosx{version}"))
+    }
+
+    /// Whether a compiler that says that it is for `triple` has this processor and system.
+    pub(super) fn is_called(&self, triple: &str) -> bool {
+        let processors: &[&str] = match self.arch {
+            Arch::X86_64 => &["x86_64"],
+            Arch::Aarch64 => &["aarch64", "arm64"],
+        };
+        // The usual compiler for musl is a script around one that was built for glibc.
+        let systems: &[&str] = match self.system {
+            System::LinuxGnu | System::LinuxMusl => &["linux"],
+            System::WindowsMsvc | System::WindowsGnu => &["windows", "mingw"],
+            System::MacOs => &["apple"],
+        };
+        processors.iter().any(|name| triple.starts_with(name))
+            && systems.iter().any(|name| triple.contains(name))
     }
 
     fn clang_triple_on(&self, platform: &str) -> String {

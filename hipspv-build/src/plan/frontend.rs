@@ -41,7 +41,9 @@ impl Frontend {
             .arg(offload_flag(compiler));
         let mut tools = Vec::new();
         command = match view {
-            View::Host => command.args(["--offload-host-only", "-nogpulib"]),
+            View::Host => command
+                .args(["--offload-host-only", "-nogpulib"])
+                .args(&toolchain.cxx.host_flags),
             View::Device(_) => {
                 let command = command.args(["--offload-device-only", "--no-gpu-bundle-output"]);
                 device_libraries(command, compiler, &mut tools)
@@ -61,6 +63,7 @@ impl Frontend {
             Sdk::ChipStar { install, .. } => chipstar_headers(command, install),
             Sdk::Rocm(rocm) => rocm_headers(command, rocm, compiler, &toolchain.support, wave_size),
         };
+        command = command.args(&toolchain.cxx.flags);
         command = command.args(settings.includes.iter().map(|folder| format!("-I{folder}")));
         command = command.args(&user_flags);
         if *view == View::Device(Target::Spirv) {
@@ -96,7 +99,7 @@ pub(super) fn prefix_map(folder: &Utf8Path, replacement: &str) -> Option<String>
         .then(|| format!("-ffile-prefix-map={}={replacement}", folder.join("")))
 }
 
-fn user_flags(settings: &Settings, unit: &Unit, view: &View) -> Vec<String> {
+pub(super) fn user_flags(settings: &Settings, unit: &Unit, view: &View) -> Vec<String> {
     let all = [settings.flags_for(view), unit.source.flags.clone()].concat();
     if *view == View::Host {
         all

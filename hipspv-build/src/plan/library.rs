@@ -129,6 +129,7 @@ impl Planner<'_> {
     }
 
     fn archive(&mut self, modules: &[Module]) -> Utf8PathBuf {
+        let objects = self.host_code(modules);
         let output = self.settings.archive_file();
         let task = Task::Archive {
             host: Text(self.settings.context.host.clone()),
@@ -136,10 +137,11 @@ impl Planner<'_> {
                 .iter()
                 .map(|module| (module.cuid.clone(), module.bundle.clone()))
                 .collect(),
-            objects: Vec::new(),
+            objects: objects.clone(),
             output: output.clone(),
         };
         let step = Step::new(Stage::Archive, &self.settings.context.name, task, &output);
-        self.add(step.inputs(modules.iter().map(|module| &module.bundle)))
+        let bundles = modules.iter().map(|module| &module.bundle);
+        self.add(step.inputs(bundles).inputs(objects))
     }
 }

@@ -6,6 +6,7 @@ mod builtin_spirv;
 mod chipstar;
 mod command;
 mod frontend;
+mod host;
 mod image;
 mod library;
 mod source;

@@ -61,6 +61,11 @@ impl Unit {
         self.file(view, "json")
     }
 
+    /// The object that its host pass ends in.
+    pub(crate) fn host_object(&self) -> Utf8PathBuf {
+        self.file(&View::Host, "o")
+    }
+
     /// The file that asks for its template instances, if it has any. That is then what is
     /// compiled, with the source included ahead of it.
     pub(crate) fn instances_file(&self) -> Option<Utf8PathBuf> {

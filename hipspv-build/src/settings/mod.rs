@@ -20,7 +20,7 @@ pub use self::error::SettingsError;
 use self::export::Export;
 use self::flags::{DriverFlags, Scope};
 pub(crate) use self::options::Options;
-pub use self::options::SdkChoice;
+pub use self::options::{Runtime, SdkChoice};
 pub(crate) use self::sources::Source;
 pub use self::targets::TargetError;
 use crate::Error;
@@ -64,6 +64,7 @@ pub(crate) struct Settings {
     pub(crate) sdk: SdkChoice,
     pub(crate) translator: bool,
     pub(crate) compress: bool,
+    pub(crate) link_runtime: Option<Runtime>,
     /// What the user should hear about these settings.
     pub(crate) warnings: Vec<String>,
 }
@@ -144,6 +145,7 @@ impl Settings {
             translator: options.translator
                 || env.get("HIPSPV_TRANSLATOR").is_some_and(|v| v != "0"),
             compress: options.compress || driver.compress,
+            link_runtime: options.link_runtime,
             warnings,
             context,
         })

@@ -27,6 +27,7 @@ pub(crate) struct Options {
     pub(crate) sdk: SdkChoice,
     pub(crate) translator: bool,
     pub(crate) compress: bool,
+    pub(crate) link_runtime: Option<Runtime>,
     /// The template instances wanted from each source.
     pub(crate) instantiate: BTreeMap<PathBuf, Vec<String>>,
     pub(crate) rename: BTreeMap<String, String>,
@@ -47,6 +48,16 @@ pub(crate) struct ScopedOptions {
     pub(crate) defines: Vec<String>,
     pub(crate) flags: Vec<String>,
     pub(crate) device_libraries: Vec<PathBuf>,
+}
+
+/// A vendor's HIP runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Runtime {
+    /// ROCm's `libamdhip64`.
+    Rocm,
+    /// chipStar's `libCHIP`.
+    ChipStar,
 }
 
 /// Whose HIP headers compile the sources.

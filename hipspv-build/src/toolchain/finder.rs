@@ -12,10 +12,12 @@ use super::{
 use crate::Error;
 use crate::cache::Store;
 use crate::env::Env;
+use crate::host::Cxx;
 use crate::settings::{SdkChoice, Settings, TargetError};
 
 /// Looks for what is installed.
 pub(crate) struct Finder<'a> {
+    env: &'a Env,
     places: Places,
     store: &'a Store,
     pub(crate) sdk: SdkChoice,
@@ -28,8 +30,9 @@ pub(crate) struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub(crate) fn new(env: &Env, store: &'a Store, sdk: SdkChoice) -> Self {
+    pub(crate) fn new(env: &'a Env, store: &'a Store, sdk: SdkChoice) -> Self {
         Self {
+            env,
             places: Places::from_env(env),
             store,
             sdk,
@@ -72,6 +75,10 @@ impl<'a> Finder<'a> {
             .then(|| first.clang.require(Tool::Bundler))
             .transpose()?;
         Ok(Toolchain {
+            cxx: Cxx::find(&settings.context.host, &first.clang.path, self.env),
+            runtime: settings
+                .link_runtime
+                .map(|runtime| self.places.runtime(runtime)),
             compilers,
             bundler,
             support,

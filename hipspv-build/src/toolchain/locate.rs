@@ -7,6 +7,8 @@ use super::ToolchainError;
 use super::clang::program_in;
 use crate::env::{self, Env};
 use crate::files;
+use crate::host::Link;
+use crate::settings::Runtime;
 
 /// What the environment says about where things are.
 #[derive(Debug)]
@@ -24,6 +26,25 @@ pub(super) struct Places {
 }
 
 impl Places {
+    /// The library of `runtime` in one of the installs, or else the one that the linker finds.
+    pub(super) fn runtime(&self, runtime: Runtime) -> Link {
+        let name = match runtime {
+            Runtime::Rocm => "amdhip64".to_owned(),
+            Runtime::ChipStar => "CHIP".to_owned(),
+        };
+        let files = [
+            format!("lib{name}.so"),
+            format!("lib{name}.dylib"),
+            format!("{name}.lib"),
+        ];
+        let has_it = |folder: &Utf8PathBuf| files.iter().any(|file| folder.join(file).exists());
+        let roots = self.named_roots.iter().chain(&self.other_roots);
+        match roots.map(|root| root.join("lib")).find(has_it) {
+            Some(folder) => Link::Shared { name, folder },
+            None => Link::System(name),
+        }
+    }
+
     pub(super) fn from_env(env: &Env) -> Self {
         env.watch(home::HOME_VARIABLE);
         let path = env::search_path();

@@ -18,6 +18,7 @@ pub use self::error::{Part, Tool, ToolchainError};
 pub(crate) use self::finder::Finder;
 pub use self::rocm::{DeviceLibraries, Rocm};
 pub(crate) use self::support::Support;
+use crate::host::{Cxx, Link};
 use crate::interface::View;
 
 /// All that one library is built with.
@@ -28,6 +29,10 @@ pub(crate) struct Toolchain {
     /// What compresses the bundles, if they are to be compressed.
     pub(crate) bundler: Option<Utf8PathBuf>,
     pub(crate) support: Support,
+    /// The host target's C++ headers, flags and library.
+    pub(crate) cxx: Cxx,
+    /// The vendor's runtime, if host code is linked straight to one.
+    pub(crate) runtime: Option<Link>,
 }
 
 /// What compiles one device target.

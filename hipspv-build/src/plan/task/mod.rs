@@ -2,6 +2,7 @@
 
 mod bind;
 mod read;
+mod seal;
 mod text;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::bind::{Bind, BoundModule, BoundSource};
 pub(crate) use self::read::Read;
+pub(crate) use self::seal::{Seal, SealedFile};
 pub(crate) use self::text::Text;
 use crate::files;
 use crate::host::{self, HostTarget, Symbols};
@@ -40,6 +42,7 @@ pub(crate) enum Task {
         output: Utf8PathBuf,
     },
     Bind(Bind),
+    Seal(Seal),
     Archive {
         host: Text<HostTarget>,
         /// Each module's ID and bundle.
@@ -71,6 +74,7 @@ impl Task {
                 files::write(output, bundle_of(images, compressed.as_deref())?)?;
             }
             Self::Bind(bind) => bind.run()?,
+            Self::Seal(seal) => seal.run()?,
             Self::Archive {
                 host,
                 modules,

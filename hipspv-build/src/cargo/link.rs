@@ -1,0 +1,58 @@
+//! Has a library, and what its host code needs, linked into the crate.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use crate::Error;
+use crate::engine::Library;
+use crate::files::At;
+use crate::host::Link;
+use crate::settings::{Context, Settings};
+
+pub(super) fn directives(settings: &Settings, library: &Library) -> Result<Vec<String>, Error> {
+    let Context {
+        name,
+        out_dir,
+        host,
+        ..
+    } = &settings.context;
+    // The linker sees the folders of every crate, and many will have a `kernels`.
+    let link_name = format!("{name}-{}", settings.id());
+    let archive = out_dir.join(host.archive_file_name(&link_name));
+    fs::rename(&library.products.archive, &archive).at(&archive)?;
+
+    let mut directives = vec![format!("rustc-link-search=native={out_dir}")];
+    let mut libraries = vec![("static", link_name.clone())];
+    for link in &library.links {
+        libraries.push(match link {
+            Link::System(name) => ("dylib", name.clone()),
+            Link::Shared { name, folder } => {
+                directives.push(format!("rustc-link-search=native={folder}"));
+                if !host.is_windows() {
+                    directives.push(format!("rustc-link-arg=-Wl,-rpath,{folder}"));
+                }
+                ("dylib", name.clone())
+            }
+            // Its neighbours, such as another GCC's libgcc, must stay out of the linker's sight.
+            Link::Static(path) => {
+                let name = format!("{link_name}-{}", libraries.len());
+                fs::copy(path, out_dir.join(host.archive_file_name(&name))).at(path)?;
+                ("static", name)
+            }
+        });
+    }
+
+    // Cargo gives these directives to a package's library alone, if it has one, but a binary or
+    // a test beside it may include the bindings too.
+    let mut attributes = String::new();
+    for (kind, name) in libraries {
+        directives.push(format!("rustc-link-lib={kind}={name}"));
+        attributes += &format!("\n#[link(name = {name:?}, kind = {kind:?})]");
+    }
+    attributes += "\nunsafe extern \"C\" {}\n";
+    let bindings = &library.products.bindings;
+    let file = File::options().append(true).open(bindings);
+    file.and_then(|mut file| file.write_all(attributes.as_bytes()))
+        .at(bindings)?;
+    Ok(directives)
+}

@@ -1,0 +1,53 @@
+//! Seals the files of a library's host code.
+
+use std::collections::HashSet;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{TaskError, Text};
+use crate::files;
+use crate::host::{HostTarget, Sealer, Symbols};
+use crate::interface::Interface;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Seal {
+    pub(crate) host: Text<HostTarget>,
+    pub(crate) prefix: String,
+    pub(crate) links_runtime: bool,
+    /// The sources' interfaces, which say what the user declares.
+    pub(crate) interfaces: Vec<Utf8PathBuf>,
+    pub(crate) files: Vec<SealedFile>,
+}
+
+/// One source's LLVM IR.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct SealedFile {
+    /// The ID of the module with its kernels.
+    pub(crate) module: String,
+    pub(crate) input: Utf8PathBuf,
+    pub(crate) output: Utf8PathBuf,
+}
+
+impl Seal {
+    pub(super) fn run(&self) -> Result<(), TaskError> {
+        let mut user_functions = HashSet::new();
+        for path in &self.interfaces {
+            user_functions.extend(files::read_json::<Interface>(path)?.declares);
+        }
+        let mut code = Vec::new();
+        for file in &self.files {
+            code.push((Symbols::new(&file.module), files::read_text(&file.input)?));
+        }
+        let sealer = Sealer {
+            host: &self.host.0,
+            prefix: &self.prefix,
+            links_runtime: self.links_runtime,
+            user_functions,
+        };
+        for (file, sealed) in self.files.iter().zip(sealer.seal(&code)) {
+            files::write(&file.output, sealed)?;
+        }
+        Ok(())
+    }
+}
