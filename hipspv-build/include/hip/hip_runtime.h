@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>
+#include <hipspv/assert.h>
 #include <hipspv/atomics.h>
 #include <hipspv/barriers.h>
 #include <hipspv/indices.h>
@@ -12,7 +13,6 @@
 // Programs written against ROCm use these without including them.
 #ifdef __HIPSPV_HOSTED__
 #include <array>
-#include <assert.h>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>

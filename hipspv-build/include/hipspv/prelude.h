@@ -13,10 +13,8 @@
 #include <hipspv/math/special.h>
 #include <hipspv/standard.h>
 
-#if __has_include(<hipspv/diagnostics.h>)
 #include <hipspv/diagnostics.h>
 #include <hipspv/unsupported.h>
-#endif
 
 #ifdef __HIPSPV_HOSTED__
 #include <algorithm>

@@ -43,6 +43,8 @@ pub(super) fn run(
         Ok(stderr)
     } else if let Some(last_words) = diagnostics::before_crash(&stderr) {
         Err(StepFailure::Crashed(last_words.to_owned()))
+    } else if ran_out_of_stack(output.status) {
+        Err(StepFailure::Crashed(stderr))
     } else if output.status.code().is_some() && !stderr.is_empty() {
         Err(StepFailure::Diagnostics(stderr))
     } else {
@@ -50,5 +52,19 @@ pub(super) fn run(
             tool: command.program.file_name().unwrap_or_default().to_owned(),
             status: output.status,
         })
+    }
+}
+
+/// Whether a tool died of a memory fault that left it no stack to print a crash report with.
+fn ran_out_of_stack(status: process::ExitStatus) -> bool {
+    #[cfg(unix)]
+    {
+        const SIGSEGV: i32 = 11;
+        std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGSEGV)
+    }
+    #[cfg(not(unix))]
+    {
+        const STATUS_STACK_OVERFLOW: u32 = 0xC000_00FD;
+        status.code() == Some(STATUS_STACK_OVERFLOW as i32)
     }
 }

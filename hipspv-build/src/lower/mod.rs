@@ -1,27 +1,22 @@
 //! Makes SPIR-V from the built-in headers fit to run.
+//!
+//! Clang's output still holds what OpenCL has no word for: dynamic shared memory, variables that
+//! the host can reach, C's `printf`, threads that leave early. Each pass rewrites one of these in
+//! the way that chipStar's runtime expects, so that the same image runs there and on plain OpenCL.
 
-use std::fmt;
+mod error;
+mod ir;
+mod llvm;
+mod passes;
 
-use rspirv::binary::Assemble;
-
-/// Why a module cannot run.
-#[derive(Debug)]
-pub(crate) struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the compiler made invalid SPIR-V: {}", self.0)
-    }
-}
-
-impl std::error::Error for Error {}
+pub(crate) use self::error::Error;
+use self::ir::Module;
+pub(crate) use self::llvm::repair;
+pub(crate) use self::passes::EXTENSIONS;
 
 /// Rewrites a whole program, as the compiler left it, into a module that drivers accept.
 pub(crate) fn lower(spirv: &[u8]) -> Result<Vec<u8>, Error> {
-    let module = rspirv::dr::load_bytes(spirv).map_err(|error| Error(error.to_string()))?;
-    Ok(module
-        .assemble()
-        .into_iter()
-        .flat_map(u32::to_le_bytes)
-        .collect())
+    let mut module = Module::read(spirv)?;
+    passes::run(&mut module)?;
+    module.write()
 }

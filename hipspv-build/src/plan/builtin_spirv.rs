@@ -1,24 +1,168 @@
-//! SPIR-V from the built-in headers: compile, link, emit, then our own lowering.
+//! SPIR-V from the built-in headers: compile, then our own lowering.
+//!
+//! A source on its own takes one clang process. What that cannot do goes by way of LLVM's
+//! assembly, where [`Task::Repair`] can get at it: always for the translator, and for LLVM's
+//! backend only once it has failed.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::image::{Dialect, Image};
-use super::{Planner, Stage, Task};
+use super::{Command, Planner, Stage, Step, Task};
+use crate::lower;
+use crate::toolchain::{Backend, Compiler};
 
-const DIALECT: Dialect = Dialect {
-    version: "1.3",
-    extensions: &[],
-};
+/// The first with subgroup operations.
+const VERSION: &str = "1.3";
+
+/// The first clang that knows the extension for odd integer widths by Altera's name.
+const FIRST_WITH_ALTERA_INTEGERS: u32 = 22;
+
+/// Optimisations whose results SPIR-V cannot hold, or holds badly. Drivers run them anyway, and
+/// know what suits the device.
+const LEFT_TO_DRIVERS: [&str; 3] = [
+    // Turns loops into calls to `strlen`, and into a `memset` that is then done byte by byte.
+    "-disable-loop-idiom-all",
+    // Sums a loop in integers of 65 bits and more.
+    "-replexitval=never",
+    // Makes vectors of lengths that SPIR-V lacks.
+    "-disable-vector-combine",
+];
+
+/// The flags that every device pass needs, so that they can share precompiled headers.
+pub(super) fn frontend_flags(command: Command, compiler: &Compiler) -> Command {
+    // With hidden symbols, the backend does not say which are external.
+    let command = command.xclang(["-fvisibility=default"]);
+    match compiler.backend {
+        Backend::Spirv => command.xclang(["-triple", &triple()]),
+        _ => command,
+    }
+}
+
+fn triple() -> String {
+    format!("spirv64v{VERSION}-unknown-unknown")
+}
+
+fn optimizer_flags() -> Vec<&'static str> {
+    let passes = LEFT_TO_DRIVERS
+        .into_iter()
+        .flat_map(|flag| ["-mllvm", flag]);
+    passes
+        .chain(["-fno-vectorize", "-fno-slp-vectorize"])
+        .collect()
+}
+
+/// Without the one for odd widths, the backend rounds them up and gives wrong answers.
+fn extensions(compiler: &Compiler) -> Vec<String> {
+    let vendor = match compiler.backend {
+        Backend::Spirv if compiler.clang.version >= FIRST_WITH_ALTERA_INTEGERS => "ALTERA",
+        _ => "INTEL",
+    };
+    let integers = format!("SPV_{vendor}_arbitrary_precision_integers");
+    let all = lower::EXTENSIONS.into_iter().chain([integers.as_str()]);
+    all.map(|name| format!("+{name}")).collect()
+}
 
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    let bitcode = image.bitcode(planner, &[]);
-    let linked = image.link(planner, "spirv64", &bitcode);
-    let input = planner.add(image.emit(&linked, &DIALECT, &image.file("raw.spv")));
+    let steps = unlowered(planner, image);
+    let last = steps.into_iter().map(|step| planner.add(step)).last();
+    let (input, output) = (last.expect("some step makes the SPIR-V"), image.file("spv"));
 
-    let output = image.file("spv");
-    let lower = Task::Lower {
-        input: input.clone(),
-        output: output.clone(),
+    // Only a refusal pays for the debug information that finds its line.
+    let with_lines = |unit| {
+        planner.compile(unit, &image.view, "lines.ll", |command| {
+            let mode = ["-S", "-emit-llvm", "-gline-tables-only", "-w"];
+            command.args(mode).args(optimizer_flags())
+        })
     };
-    planner.add(image.step(Stage::Lower, lower, &output).inputs([input]))
+    let mut fallback: Vec<Step> = image.module.units.iter().map(with_lines).collect();
+    let lower = |line_tables| {
+        let (input, written) = (input.clone(), output.clone());
+        let task = Task::Lower {
+            input: input.clone(),
+            line_tables,
+            output: written,
+        };
+        image.step(Stage::Lower, task, &output).inputs([input])
+    };
+    fallback.push(lower(
+        fallback
+            .iter()
+            .map(|step| step.outputs[0].clone())
+            .collect(),
+    ));
+    planner.add(Step {
+        fallback,
+        ..lower(Vec::new())
+    })
+}
+
+/// The last steps towards the compiler's own SPIR-V. It adds any earlier ones to the plan.
+fn unlowered(planner: &mut Planner, image: &Image) -> Vec<Step> {
+    let extensions = extensions(image.compiler);
+    let names: Vec<&str> = extensions.iter().map(String::as_str).collect();
+    let dialect = Dialect {
+        version: VERSION,
+        extensions: &names,
+    };
+    let (direct, assembly) = match (image.module.units, &image.libraries[..]) {
+        ([unit], []) => {
+            let mut compile = |extension, mode: &[&str]| {
+                planner.compile(unit, &image.view, extension, |it| {
+                    it.args(mode).args(optimizer_flags())
+                })
+            };
+            // The driver knows no way from HIP to the backend, but the front end does.
+            let allowed = format!("-spirv-ext={}", names.join(","));
+            let one_process = [
+                "-c",
+                "-emit-llvm",
+                "-Xclang",
+                "-emit-obj",
+                "-mllvm",
+                &allowed,
+            ];
+            (
+                compile("raw.spv", &one_process),
+                compile("ll", &["-S", "-emit-llvm"]),
+            )
+        }
+        _ => {
+            let bitcode = image.bitcode(planner, &optimizer_flags());
+            let linked = image.link(planner, "spirv64", &bitcode);
+            (
+                image.emit(&linked, &dialect, &image.file("raw.spv")),
+                convert(image, &linked, "-S", "ll"),
+            )
+        }
+    };
+
+    let output = &direct.outputs[0];
+    let (input, repaired) = (assembly.outputs[0].clone(), image.file("repaired.ll"));
+    let repair = Task::Repair {
+        input: input.clone(),
+        output: repaired.clone(),
+    };
+    let mut detour = vec![
+        assembly,
+        image.step(Stage::Lower, repair, &repaired).inputs([input]),
+    ];
+    if let Backend::Translator(_) = image.compiler.backend {
+        let assemble = convert(image, &repaired, "-c", "repaired.bc");
+        let translate = image.emit(&assemble.outputs[0], &dialect, output);
+        detour.extend([assemble, translate]);
+        return detour;
+    }
+    detour.push(image.emit(&repaired, &dialect, output));
+    vec![Step {
+        fallback: detour,
+        ..direct
+    }]
+}
+
+/// The step that turns bitcode into assembly, or back.
+fn convert(image: &Image, input: &Utf8Path, mode: &str, extension: &str) -> Step {
+    let output = image.file(extension);
+    let command = image.bitcode_command("spirv64").args([mode, "-emit-llvm"]);
+    let command = command.arg(input).output(&output);
+    image.step(Stage::Emit, command, &output).inputs([input])
 }

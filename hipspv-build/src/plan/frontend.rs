@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::{AmdTarget, Target};
 
-use super::{Command, Prelude, Unit};
+use super::{Command, Prelude, Unit, builtin_spirv};
 use crate::interface::View;
 use crate::settings::{Settings, flags};
 use crate::toolchain::{Backend, ChipStar, Compiler, Rocm, Sdk, Support, Toolchain};
@@ -69,6 +69,9 @@ impl Frontend {
         if *view == View::Device(Target::Spirv) {
             // The translator makes invalid SPIR-V of debug information, and drivers use none.
             command = command.arg("-g0");
+            if matches!(compiler.sdk, Sdk::Builtin) {
+                command = builtin_spirv::frontend_flags(command, compiler);
+            }
         }
         Self {
             clang: command.program,

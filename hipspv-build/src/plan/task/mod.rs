@@ -27,8 +27,14 @@ pub(crate) type TaskError = Box<dyn std::error::Error + Send + Sync>;
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Task {
     Read(Read),
+    Repair {
+        input: Utf8PathBuf,
+        output: Utf8PathBuf,
+    },
     Lower {
         input: Utf8PathBuf,
+        /// LLVM assembly of the same sources, in which to find the line of an error.
+        line_tables: Vec<Utf8PathBuf>,
         output: Utf8PathBuf,
     },
     MarkForChipStar {
@@ -62,8 +68,19 @@ impl Task {
     pub(crate) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {
         match self {
             Self::Read(read) => return read.run(extra_args),
-            Self::Lower { input, output } => {
-                files::write(output, lower::lower(&files::read(input)?)?)?
+            Self::Repair { input, output } => {
+                files::write(output, lower::repair(&files::read_text(input)?))?;
+            }
+            Self::Lower {
+                input,
+                line_tables,
+                output,
+            } => {
+                let assemblies = line_tables
+                    .iter()
+                    .filter_map(|it| files::read_text(it).ok());
+                let lowered = lower::lower(&files::read(input)?);
+                files::write(output, lowered.map_err(|error| error.locate(assemblies))?)?;
             }
             Self::MarkForChipStar { input, output } => files::write(output, files::read(input)?)?,
             Self::Bundle {

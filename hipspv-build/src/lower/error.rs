@@ -1,0 +1,188 @@
+//! Why a program cannot be lowered.
+
+use std::fmt;
+
+use super::llvm;
+
+/// Why a module cannot run.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Error {
+    /// The compiler's output is not a module.
+    Malformed(&'static str),
+    /// The function with this symbol does something that SPIR-V devices cannot.
+    Unsupported {
+        construct: Construct,
+        function: String,
+        position: Option<String>,
+    },
+}
+
+/// What device code may not contain.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Construct {
+    /// A use of this symbol, which nothing defines.
+    Undefined(String),
+    /// A call to this function while it is running.
+    Recursion(String),
+    IndirectCall,
+    InlineAssembly,
+    DynamicAlloca,
+    /// A `printf` whose format is not a literal.
+    VariableFormat,
+    /// A `printf` that takes a number's width or precision from a variable.
+    VariableWidth,
+    WideInteger(u32),
+    OversizedArguments,
+}
+
+impl Construct {
+    pub(super) fn in_function(self, symbol: &str) -> Error {
+        Error::Unsupported {
+            construct: self,
+            function: symbol.to_owned(),
+            position: None,
+        }
+    }
+}
+
+impl Error {
+    /// Adds the source position, from the first of these LLVM assemblies that has it.
+    pub(crate) fn locate(mut self, mut assemblies: impl Iterator<Item = String>) -> Self {
+        if let Self::Unsupported {
+            construct,
+            function,
+            position,
+        } = &mut self
+        {
+            *position = assemblies.find_map(|text| llvm::locate(&text, construct, function));
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(why) => write!(f, "the compiler made invalid SPIR-V: {why}"),
+            Self::Unsupported {
+                construct,
+                position: Some(position),
+                ..
+            } => {
+                write!(
+                    f,
+                    "the program cannot run on SPIR-V\n{position}: error: {construct}"
+                )
+            }
+            Self::Unsupported {
+                construct,
+                function,
+                position: None,
+            } => {
+                write!(f, "in `{}`: {construct}", plain_name(function))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Construct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const ROCM: &str = "ROCm has it for AMD targets";
+        const BOTH: &str = "ROCm has them for AMD targets, and chipStar on Intel GPUs";
+        match self {
+            Self::Undefined(symbol) if is_allocator(symbol) => f.write_str(
+                "device code cannot allocate memory with the built-in headers; \
+                 ROCm's and chipStar's have malloc and new",
+            ),
+            Self::Undefined(symbol) => {
+                let name = plain_name(symbol);
+                write!(f, "undefined device symbol `{name}`")?;
+                if name != *symbol {
+                    write!(f, " ({symbol})")?;
+                }
+                f.write_str("; if another source defines it, build them together with `rdc(true)`")
+            }
+            Self::Recursion(callee) => {
+                let callee = plain_name(callee);
+                write!(
+                    f,
+                    "`{callee}` is recursive, and SPIR-V has no recursion; {ROCM}"
+                )
+            }
+            Self::IndirectCall => write!(
+                f,
+                "the built-in SPIR-V path has no calls through function pointers or virtual \
+                 functions; {BOTH}"
+            ),
+            Self::InlineAssembly => write!(f, "SPIR-V has no inline assembly; {ROCM}"),
+            Self::DynamicAlloca => write!(f, "SPIR-V has no stack array of variable size; {ROCM}"),
+            Self::VariableFormat => write!(f, "SPIR-V has no printf format but a literal; {ROCM}"),
+            Self::VariableWidth => write!(
+                f,
+                "SPIR-V has no variable `*` for a number in printf; {ROCM}"
+            ),
+            Self::WideInteger(bits) => write!(f, "SPIR-V has no {bits}-bit arithmetic; {ROCM}"),
+            Self::OversizedArguments => f.write_str(
+                "the kernel's arguments are too large; pass a pointer to device memory instead",
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn is_allocator(symbol: &str) -> bool {
+    let operators = ["_Znw", "_Zna", "_Zdl", "_Zda"];
+    matches!(symbol, "malloc" | "free") || operators.iter().any(|it| symbol.starts_with(it))
+}
+
+/// The qualified name in an Itanium symbol, without template arguments or parameters.
+fn plain_name(symbol: &str) -> String {
+    let Some(encoding) = symbol.strip_prefix("_Z") else {
+        return symbol.to_owned();
+    };
+    let nested = encoding.starts_with('N');
+    let mut rest = encoding.trim_start_matches(['N', 'K', 'L']);
+    let mut parts = Vec::new();
+    while parts.is_empty() || nested {
+        let text = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let length = rest[..rest.len() - text.len()].parse().ok();
+        let Some((part, after)) = length.and_then(|it| text.split_at_checked(it)) else {
+            break;
+        };
+        parts.push(if part.starts_with("_GLOBAL__N") {
+            "(anonymous namespace)"
+        } else {
+            part
+        });
+        rest = after.trim_start_matches('L');
+    }
+    if parts.is_empty() {
+        symbol.to_owned()
+    } else {
+        parts.join("::")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_name;
+
+    #[test]
+    fn symbols_give_their_qualified_names() {
+        for (symbol, name) in [
+            ("saxpy", "saxpy"),
+            ("_Z5scale4Pair", "scale"),
+            ("_ZL3fibi", "fib"),
+            ("_ZNK3geo4Mesh4areaEv", "geo::Mesh::area"),
+            (
+                "_ZN12_GLOBAL__N_14walkIiEEvT_",
+                "(anonymous namespace)::walk",
+            ),
+            ("_Zpl1VS_", "_Zpl1VS_"),
+            ("_Z99short", "_Z99short"),
+        ] {
+            assert_eq!(plain_name(symbol), name);
+        }
+    }
+}

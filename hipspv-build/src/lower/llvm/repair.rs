@@ -1,0 +1,39 @@
+//! Rewrites the ordinary LLVM that the translator refuses or the backend crashes on.
+
+use std::collections::HashSet;
+
+use super::relocate::Relocator;
+use super::{overflow, syntax};
+
+/// Returns a module that means the same as `assembly` to [`crate::lower::lower`].
+pub(crate) fn repair(assembly: &str) -> String {
+    let functions: HashSet<&str> = assembly.lines().filter_map(syntax::function_name).collect();
+    let mut relocator = Relocator::new(functions);
+    let mut repaired = String::with_capacity(assembly.len());
+    for line in assembly.lines() {
+        let replacement = overflow::definition(line).or_else(|| relocator.take_addresses(line));
+        let mut line = replacement.unwrap_or_else(|| line.to_owned());
+        // An array without a size, as `extern __shared__` has. In a struct, one element would
+        // move what follows.
+        if !line.starts_with('%') {
+            replace(&mut line, "[0 x ", "[1 x ");
+        }
+        for operation in overflow::OPERATIONS
+            .iter()
+            .filter(|_| line.contains(".with.overflow.i"))
+            .collect::<Vec<_>>()
+        {
+            let name = format!("{operation}.with.overflow.i");
+            replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
+        }
+        repaired.extend([&line, "\n"]);
+    }
+    repaired + &relocator.finish()
+}
+
+fn replace(line: &mut String, token: &str, replacement: &str) {
+    let positions: Vec<usize> = syntax::find(line, token).collect();
+    for position in positions.into_iter().rev() {
+        line.replace_range(position..position + token.len(), replacement);
+    }
+}

@@ -1,0 +1,70 @@
+//! The passes, and their order.
+
+mod addresses;
+mod arguments;
+mod arithmetic;
+mod divergence;
+mod exits;
+mod initializers;
+mod inline;
+mod integers;
+mod phis;
+mod pointers;
+mod printf;
+mod prune;
+mod refuse;
+mod retype;
+mod rounds;
+mod shared;
+mod subgroups;
+mod variables;
+
+use spirv::{Op, Scope, StorageClass};
+
+pub(crate) use self::refuse::EXTENSIONS;
+use super::Error;
+use super::ir::{Globals, Instruction, Module};
+
+pub(super) fn run(module: &mut Module) -> Result<(), Error> {
+    // Mend what the compiler got wrong, and keep only what a device can do.
+    addresses::gather(module);
+    prune::run(module)?;
+    refuse::run(module)?;
+    phis::run(module);
+    arithmetic::run(module);
+    integers::run(module)?;
+    retype::run(module);
+    addresses::compute(module);
+    pointers::run(module);
+
+    // From here on, all that involves a whole block of threads is in the kernels themselves.
+    inline::run(module, concerns_kernel);
+    prune::run(module)?;
+    exits::run(module);
+    printf::run(module)?;
+    rounds::run(module);
+    subgroups::run(module);
+
+    // Give kernels and variables the shape that runtimes expect.
+    arguments::run(module)?;
+    shared::run(module);
+    variables::run(module);
+    pointers::annotate(module);
+    Ok(())
+}
+
+/// Whether `instruction` is a barrier for the whole block.
+fn is_barrier(globals: &Globals, instruction: &Instruction) -> bool {
+    instruction.op == Op::ControlBarrier
+        && globals.int_value(instruction.args[0]) == Some(Scope::Workgroup as u64)
+}
+
+/// Whether a later pass has to see `instruction` together with the kernel that runs it.
+fn concerns_kernel(globals: &Globals, instruction: &Instruction) -> bool {
+    is_barrier(globals, instruction)
+        || exits::is_exit(globals, instruction)
+        || printf::is_call(instruction)
+        || instruction
+            .operands()
+            .any(|id| globals.is_variable_in(id, StorageClass::Workgroup))
+}
