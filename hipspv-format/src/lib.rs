@@ -6,5 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bundle;
+pub mod fault;
 pub mod home;
+pub mod spirv;
 pub mod target;

@@ -1,1 +1,78 @@
-//! Launch HIP kernels from Rust.
+//! Launch HIP kernels from Rust on AMD GPUs, chipStar and OpenCL.
+//!
+//! `hipspv-build` compiles the kernels, [`include_kernels!`] brings in a typed function for
+//! each, and this crate runs them. It links no GPU library: [`Device::open`] loads one.
+//!
+//! ```
+//! let stream = hipspv::Device::open()?.stream()?;
+//! let x = stream.upload(&[1.0_f32, 2.0, 3.0])?;
+//! let mut y = stream.zeros::<f32>(3)?;
+//! // Here a program would call `kernels::saxpy(&stream, launch, 3, 2.0, &x, &mut y)`.
+//! stream.copy(&x, &mut y)?;
+//! assert_eq!(stream.download(&y)?, [1.0, 2.0, 3.0]);
+//! # Ok::<(), hipspv::Error>(())
+//! ```
+//!
+//! # Safety
+//!
+//! Only launches and raw handles are `unsafe`. Work on a [`Buffer`] happens in the order that
+//! the program asks for it, whichever streams and threads it uses, and a buffer that is dropped
+//! outlives the kernels that use it.
+//!
+//! # Features
+//!
+//! - `opencl` (default): run SPIR-V on OpenCL drivers, without chipStar.
+//! - `half`: convert [`Half`] and [`Bfloat16`] to and from the `half` crate's types.
+
+#[doc(hidden)]
+pub mod abi;
+mod backend;
+mod device;
+mod error;
+mod event;
+mod exit;
+mod fault;
+mod lanes;
+mod launch;
+mod memory;
+mod module;
+mod properties;
+mod report;
+mod selection;
+mod stream;
+mod sync;
+mod transfer;
+mod types;
+mod variable;
+
+pub use bytemuck;
+pub use hipspv_format::fault::Fault;
+pub use hipspv_format::target::Target;
+
+pub use crate::device::Device;
+pub use crate::error::{Error, Result};
+pub use crate::event::Event;
+pub use crate::launch::{Dim3, Extent, Launch, Limit};
+pub use crate::memory::{
+    Buffer, ConstPointer, ConstVoidPointer, DevicePtr, InPlace, MutPointer, MutVoidPointer, Null,
+    PinnedBuffer, Slice, SliceMut,
+};
+pub use crate::module::modules;
+pub use crate::properties::{Backend, DeviceKind, Properties};
+pub use crate::report::{Problem, Runtime, runtimes};
+pub use crate::stream::Stream;
+pub use crate::types::half::{Bfloat16, Bfloat162, Half, Half2};
+pub use crate::types::vector;
+pub use crate::variable::Variable;
+
+/// Includes the bindings that `hipspv_build::Build::compile` wrote under the same name.
+///
+/// ```text
+/// mod kernels { hipspv::include_kernels!("kernels"); }
+/// ```
+#[macro_export]
+macro_rules! include_kernels {
+    ($name:literal) => {
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, ".rs"));
+    };
+}

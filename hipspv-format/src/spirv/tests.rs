@@ -1,0 +1,117 @@
+use super::instruction::op::*;
+use super::*;
+
+/// A module with a kernel `k(int*, struct { char; float3; }, packed { char; int; }, spilled,
+/// shared)` that calls a function which uses 48 bytes of shared memory, and a variable `v`.
+fn sample() -> Vec<u8> {
+    let named = |before: &[u32], name: &str| -> Vec<u32> {
+        let mut bytes = name.as_bytes().to_vec();
+        bytes.resize(name.len() / 4 * 4 + 4, 0);
+        let words = bytes.as_chunks().0.iter().map(|&w| u32::from_le_bytes(w));
+        before.iter().copied().chain(words).collect()
+    };
+    let instructions: &[(u16, &[u32])] = &[
+        (CAPABILITY, &[10]),
+        (ENTRY_POINT, &named(&[6, 50], "k")),
+        (ENTRY_POINT, &named(&[6, 52], "__chip_var_info_v")),
+        (EXECUTION_MODE, &[50, 35, 32]),
+        (SOURCE_EXTENSION, &named(&[], NEEDS_CHIPSTAR)),
+        (DECORATE, &[6, 10]),
+        (DECORATE, &named(&[32, 41], "__chip_spilled_args_k")),
+        (TYPE_INT, &[1, 32, 0]),
+        (TYPE_INT, &[2, 8, 0]),
+        (TYPE_FLOAT, &[3, 32]),
+        (TYPE_VECTOR, &[4, 3, 3]),
+        (TYPE_STRUCT, &[5, 2, 4]),
+        (TYPE_STRUCT, &[6, 2, 1]),
+        (CONSTANT, &[1, 20, 12]),
+        (CONSTANT, &[1, 21, 2000 << 16 | 3]),
+        (CONSTANT, &[1, 22, 4]),
+        (TYPE_ARRAY, &[7, 1, 20]),
+        (TYPE_POINTER, &[10, 5, 1]),
+        (TYPE_POINTER, &[11, 7, 5]),
+        (TYPE_POINTER, &[12, 4, 7]),
+        (CONSTANT_COMPOSITE, &[7, 23, 21]),
+        (VARIABLE, &[12, 30, 4]),
+        (VARIABLE, &[12, 31, 4]),
+        (VARIABLE, &[10, 32, 5, 23]),
+        (FUNCTION, &[0, 50]),
+        (FUNCTION_PARAMETER, &[10, 60]),
+        (FUNCTION_PARAMETER, &[11, 61]),
+        (FUNCTION_PARAMETER, &[6, 62]),
+        (FUNCTION_PARAMETER, &[10, 63]),
+        (FUNCTION_PARAMETER, &[12, 64]),
+        (FUNCTION_CALL, &[0, 65, 51]),
+        (FUNCTION_END, &[]),
+        (FUNCTION, &[0, 51]),
+        (BITCAST, &[10, 66, 30]),
+        (FUNCTION_END, &[]),
+        (FUNCTION, &[0, 52]),
+        (STORE, &[67, 20]),
+        (STORE, &[68, 22]),
+        (FUNCTION_END, &[]),
+    ];
+    let mut words = vec![MAGIC, 0x0001_0300, 0, 100, 0];
+    for &(opcode, operands) in instructions {
+        words.push((operands.len() as u32 + 1) << 16 | u32::from(opcode));
+        words.extend(operands);
+    }
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+#[test]
+fn a_module_is_summarised() {
+    let expected = Module {
+        version: (1, 3),
+        capabilities: vec![10],
+        extensions: vec![],
+        needs_chipstar: true,
+        has_indirect_access: true,
+        has_reset_kernel: false,
+        kernels: vec![Kernel {
+            name: "k".into(),
+            parameters: vec![
+                Parameter::Pointer,
+                Parameter::Value { size: 32 },
+                Parameter::Value { size: 5 },
+                Parameter::Spilled { size: 2000 },
+                Parameter::DynamicShared,
+            ],
+            static_shared_memory: 48,
+            subgroup_size: Some(32),
+        }],
+        variables: vec![Variable {
+            name: "v".into(),
+            size: 12,
+            alignment: 4,
+            has_initializer: false,
+        }],
+    };
+    assert_eq!(Module::read(&sample()), Ok(expected));
+}
+
+#[test]
+fn a_module_that_is_cut_short_loses_its_kernels_or_is_refused() {
+    let bytes = sample();
+    for length in 0..bytes.len() {
+        let read = Module::read(&bytes[..length]);
+        assert!(
+            read.map_or(true, |m| m.kernels.is_empty()),
+            "{length} bytes"
+        );
+    }
+}
+
+#[test]
+fn no_corrupt_word_causes_a_panic() {
+    let bytes = sample();
+    let mut refused = 0;
+    for start in (0..bytes.len()).step_by(4) {
+        for word in (0..70).chain([u32::MAX, 0xffff_0000, 0x0001_0000]) {
+            let mut corrupt = bytes.clone();
+            corrupt[start..][..4].copy_from_slice(&word.to_le_bytes());
+            refused += usize::from(Module::read(&corrupt).is_err());
+        }
+    }
+    assert!(refused > 0);
+}

@@ -1,0 +1,120 @@
+//! One kernel, and the path that every launch takes.
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+
+use super::{Arg, Module};
+use crate::backend::Function;
+use crate::fault::Watch;
+use crate::launch::KernelLimits;
+use crate::sync::List;
+use crate::{Device, Error, Launch, Result, Stream};
+
+/// A kernel of a [`Module`]. It is looked up on its first launch on each device, and never again.
+pub struct Kernel {
+    module: &'static Module,
+    symbol: &'static CStr,
+    name: &'static str,
+    max_threads: u32,
+    instances: List<Instance>,
+}
+
+/// A kernel on one device.
+struct Instance {
+    device: Device,
+    function: Box<dyn Function>,
+    limits: KernelLimits,
+    watch: Option<&'static Watch>,
+}
+
+impl Kernel {
+    /// The kernel `symbol` in `module`, which messages call `name`.
+    pub const fn new(module: &'static Module, symbol: &'static CStr, name: &'static str) -> Self {
+        Self {
+            module,
+            symbol,
+            name,
+            max_threads: u32::MAX,
+            instances: List::new(),
+        }
+    }
+
+    /// Sets the first number of the kernel's `__launch_bounds__`.
+    #[must_use]
+    pub const fn max_threads(mut self, threads: u32) -> Self {
+        self.max_threads = threads;
+        self
+    }
+
+    /// Queues the kernel on `stream`.
+    ///
+    /// # Safety
+    ///
+    /// `args` must match the kernel's parameters, and the kernel must be free of undefined
+    /// behaviour with them.
+    #[inline]
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        stream: &Stream,
+        launch: Launch,
+        args: [Arg<'_>; N],
+    ) -> Result<()> {
+        let mut addresses = [ptr::null(); N];
+        for index in 0..N {
+            addresses[index] = args[index].claim(stream, self.name)?;
+        }
+        // SAFETY: promised by the caller; `args` holds the bytes until the call returns.
+        unsafe { self.launch_raw(stream, &launch, addresses.as_ptr()) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch), with the address of each argument in `args`.
+    pub(crate) unsafe fn launch_raw(
+        &self,
+        stream: &Stream,
+        launch: &Launch,
+        args: *const *const c_void,
+    ) -> Result<()> {
+        let instance = self.on(stream.device)?;
+        let kernel = self.name;
+        let geometry = launch
+            .check(instance.limits, stream.device.properties())
+            .map_err(|limit| Error::Launch { kernel, limit })?;
+        // SAFETY: promised by the caller; the stream is valid, and of the function's device.
+        unsafe { instance.function.launch(stream.raw, &geometry, args)? };
+        if let Some(watch) = instance.watch {
+            watch.launched(stream.lane);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn limits(&self, device: Device) -> Result<KernelLimits> {
+        Ok(self.on(device)?.limits)
+    }
+
+    #[inline]
+    fn on(&self, device: Device) -> Result<&Instance> {
+        match self.instances.iter().find(|i| i.device == device) {
+            Some(instance) => Ok(instance),
+            None => self.instantiate(device),
+        }
+    }
+
+    /// Threads that race here each add an instance. Only the first is used again.
+    #[cold]
+    fn instantiate(&self, device: Device) -> Result<&Instance> {
+        let loaded = device.load(self.module)?;
+        let (function, mut limits) = loaded.program.function(self.symbol)?;
+        let most = self
+            .max_threads
+            .min(device.properties().max_threads_per_block);
+        limits.max_threads = limits.max_threads.min(most);
+        Ok(self.instances.push(Instance {
+            device,
+            function,
+            limits,
+            watch: loaded.watch,
+        }))
+    }
+}

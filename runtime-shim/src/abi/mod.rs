@@ -1,0 +1,83 @@
+//! What generated bindings use. It is no part of the stable interface.
+//!
+//! For `__global__ __launch_bounds__(256) void scale(int n, const float *x, float *y)` and
+//! `__constant__ float factor`, the bindings are:
+//!
+//! ```text
+//! ::hipspv::register_module!(MODULE_0, "kernels/scale.hip", "the_wrapper_symbol");
+//!
+//! pub static factor: ::hipspv::Variable<f32> =
+//!     ::hipspv::abi::variable(&MODULE_0, c"factor", "factor");
+//!
+//! pub unsafe fn scale(
+//!     stream: &::hipspv::Stream,
+//!     launch: ::hipspv::Launch,
+//!     n: i32,
+//!     x: impl ::hipspv::ConstPointer<f32>,
+//!     y: impl ::hipspv::MutPointer<f32>,
+//! ) -> ::hipspv::Result<()> {
+//!     use ::hipspv::abi::{Arg, Kernel};
+//!     static KERNEL: Kernel = Kernel::new(&MODULE_0, c"_Z5scaleiPKfPf", "scale").max_threads(256);
+//!     unsafe { KERNEL.launch(stream, launch, [Arg::value(&n), Arg::input(&x), Arg::output(&y)]) }
+//! }
+//! ```
+
+mod arg;
+mod kernel;
+
+use std::ffi::CStr;
+use std::marker::PhantomData;
+
+pub use self::arg::Arg;
+pub use self::kernel::Kernel;
+use crate::Variable;
+pub use crate::module::{Module, Wrapper};
+
+/// The handle of the device variable `symbol` in `module`, which messages call `name`.
+pub const fn variable<T>(
+    module: &'static Module,
+    symbol: &'static CStr,
+    name: &'static str,
+) -> Variable<T> {
+    Variable {
+        module,
+        symbol,
+        name,
+        value: PhantomData,
+    }
+}
+
+/// Defines `static $name: Module` for the wrapper at `$symbol`, and a constructor that registers
+/// it. Launches do not depend on the constructor, which a linker may drop.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! register_module {
+    ($name:ident, $label:expr, $symbol:literal $(,)?) => {
+        static $name: $crate::abi::Module = {
+            unsafe extern "C" {
+                #[link_name = $symbol]
+                static WRAPPER: $crate::abi::Wrapper;
+            }
+
+            #[used]
+            #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+            #[cfg_attr(
+                target_vendor = "apple",
+                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+            )]
+            #[cfg_attr(
+                not(any(windows, target_vendor = "apple")),
+                unsafe(link_section = ".init_array")
+            )]
+            static CONSTRUCTOR: extern "C" fn() = {
+                extern "C" fn register() {
+                    $name.register();
+                }
+                register
+            };
+
+            // SAFETY: the build made the wrapper and its bundle, and linked them in.
+            unsafe { $crate::abi::Module::new($label, &raw const WRAPPER) }
+        };
+    };
+}

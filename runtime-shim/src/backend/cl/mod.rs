@@ -1,0 +1,214 @@
+//! Finds OpenCL platforms and their devices, for the OpenCL backend and for chipStar's sake.
+
+#![cfg_attr(
+    not(feature = "opencl"),
+    allow(dead_code, reason = "chipStar needs only the search")
+)]
+
+pub(super) mod api;
+
+use std::ffi::{CStr, c_char, c_void};
+use std::path::{Path, PathBuf};
+use std::{mem, ptr};
+
+use bytemuck::Pod;
+use hipspv_format::home;
+
+use self::api::*;
+use super::library::Library;
+use crate::{DeviceKind, Problem};
+
+/// A platform, in a library that stays loaded.
+#[derive(Clone)]
+pub(super) struct Platform {
+    pub(super) api: &'static Api,
+    pub(super) library: PathBuf,
+    id: Handle,
+}
+
+/// A device of a [`Platform`].
+#[derive(Clone, Copy)]
+pub(super) struct DeviceId {
+    pub(super) api: &'static Api,
+    pub(super) id: Handle,
+}
+
+type ListPlatforms = unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> Status;
+
+/// The file name of the ICD loader.
+pub(super) const LOADER: &str = if cfg!(windows) {
+    "OpenCL.dll"
+} else if cfg!(target_vendor = "apple") {
+    "libOpenCL.1.dylib"
+} else {
+    "libOpenCL.so.1"
+};
+
+/// The places of the system's ICD loader. Apple's own OpenCL takes no SPIR-V.
+pub(super) fn loader_candidates() -> Vec<PathBuf> {
+    let mut candidates = vec![PathBuf::from(LOADER)];
+    if cfg!(target_vendor = "apple") {
+        let in_homebrew = |root| {
+            Path::new(root)
+                .join("opt/opencl-icd-loader/lib")
+                .join(LOADER)
+        };
+        candidates.extend(["/opt/homebrew", "/usr/local"].map(in_homebrew));
+    }
+    candidates
+}
+
+/// The path of a library that `cargo hipspv setup` installs, unless that has been cut short.
+pub(super) fn installed(name: &str) -> Option<PathBuf> {
+    let prefix = home::toolchain_prefix()?;
+    let path = prefix
+        .join(if cfg!(windows) { "Library/bin" } else { "lib" })
+        .join(name);
+    (!path.exists() || home::completion_marker(&prefix).is_file()).then_some(path)
+}
+
+/// The platforms of the first ICD loader among `candidates`. One that has none is unloaded.
+pub(super) fn platforms_of_loader(candidates: Vec<PathBuf>) -> Result<Vec<Platform>, Problem> {
+    let library = Library::first_of(candidates)?;
+    let list = library.symbol(c"clGetPlatformIDs");
+    // SAFETY: both functions are looked up by their own names.
+    unsafe { platforms(library, list, |library, _, name, _| library.symbol(name)) }
+}
+
+/// The platforms of an installable client driver, which is used without a loader.
+pub(super) fn platforms_of_driver(candidates: Vec<PathBuf>) -> Result<Vec<Platform>, Problem> {
+    type FindExtension = unsafe extern "system" fn(*const c_char) -> *const c_void;
+    const FIND: &CStr = c"clGetExtensionFunctionAddress";
+
+    let library = Library::first_of(candidates)?;
+    // SAFETY: as `cl_khr_icd` has it, a driver exports this function, finds its list of platforms
+    // through it, and begins each object with the address of its dispatch table.
+    unsafe {
+        let find = mem::transmute::<*const c_void, Option<FindExtension>>(library.symbol(FIND));
+        let list = find.ok_or_else(|| library.lacks(FIND))?(c"clIcdGetPlatformIDsKHR".as_ptr());
+        platforms(library, list, |_, platform, _, slot| {
+            *platform.0.cast::<*const *const c_void>().read().add(slot)
+        })
+    }
+}
+
+/// # Safety
+///
+/// `list` must be null or a [`ListPlatforms`], and `find` must give a platform's functions.
+unsafe fn platforms(
+    library: Library,
+    list: *const c_void,
+    find: impl Fn(&Library, Handle, &CStr, usize) -> *const c_void,
+) -> Result<Vec<Platform>, Problem> {
+    // SAFETY: promised by the caller.
+    let list = unsafe { mem::transmute::<*const c_void, Option<ListPlatforms>>(list) };
+    let list = list.ok_or_else(|| library.lacks(c"clGetPlatformIDs"))?;
+    // SAFETY: `handles` passes a valid array and count.
+    let ids = handles(|room, ids, count| unsafe { list(room, ids, count) });
+    let Some(&first) = ids.first() else {
+        let reason = format!("{} finds no OpenCL driver", library.path.display());
+        return Err(Problem::NoDevice { reason });
+    };
+    // Drivers start threads, so this one can never be unloaded.
+    let library = &*Box::leak(Box::new(library));
+    // SAFETY: promised by the caller.
+    let api = unsafe { Api::from_fn(|name, slot| find(library, first, name, slot)) };
+    let api = &*Box::leak(Box::new(api.map_err(|name| library.lacks(name))?));
+    let platform = |id| Platform {
+        api,
+        library: library.path.clone(),
+        id,
+    };
+    Ok(ids.into_iter().map(platform).collect())
+}
+
+/// Runs a query that lists objects. A failure lists none.
+fn handles(query: impl Fn(u32, *mut Handle, *mut u32) -> Status) -> Vec<Handle> {
+    let mut count = 0;
+    query(0, ptr::null_mut(), &mut count);
+    let mut handles = vec![Handle::NULL; count as usize];
+    if count > 0 && query(count, handles.as_mut_ptr(), ptr::null_mut()) != SUCCESS {
+        handles.clear();
+    }
+    handles
+}
+
+/// Runs a `clGet…Info` query for an array. A failure gives an empty one.
+pub(super) fn array<T: Pod>(query: impl Fn(usize, *mut c_void, *mut usize) -> Status) -> Vec<T> {
+    let mut bytes = 0;
+    query(0, ptr::null_mut(), &mut bytes);
+    let mut values = vec![T::zeroed(); bytes / size_of::<T>()];
+    let bytes = size_of_val(values.as_slice());
+    if bytes > 0 && query(bytes, values.as_mut_ptr().cast(), ptr::null_mut()) != SUCCESS {
+        values.clear();
+    }
+    values
+}
+
+/// Makes text of a query's answer.
+pub(super) fn text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    text.trim_end_matches('\0').trim().to_owned()
+}
+
+impl Platform {
+    pub(super) fn text(&self, key: u32) -> String {
+        // SAFETY: `array` passes a valid buffer and size.
+        let query =
+            |room, to, size| unsafe { (self.api.clGetPlatformInfo)(self.id, key, room, to, size) };
+        text(&array(query))
+    }
+
+    pub(super) fn devices(&self) -> Vec<DeviceId> {
+        let api = self.api;
+        // SAFETY: `handles` passes a valid array and count.
+        let list = |room, to, count| unsafe {
+            (api.clGetDeviceIDs)(self.id, DEVICE_TYPE_ALL, room, to, count)
+        };
+        handles(list)
+            .into_iter()
+            .map(|id| DeviceId { api, id })
+            .collect()
+    }
+}
+
+impl DeviceId {
+    pub(super) fn array<T: Pod>(self, key: u32) -> Vec<T> {
+        // SAFETY: `array` passes a valid buffer and size.
+        array(|room, to, size| unsafe { (self.api.clGetDeviceInfo)(self.id, key, room, to, size) })
+    }
+
+    /// A number, which is zero if the driver does not know the query.
+    pub(super) fn number<T: Pod>(self, key: u32) -> T {
+        self.array(key).first().copied().unwrap_or(T::zeroed())
+    }
+
+    pub(super) fn text(self, key: u32) -> String {
+        text(&self.array(key))
+    }
+
+    pub(super) fn kind(self) -> DeviceKind {
+        match self.number::<u64>(DEVICE_TYPE) {
+            bits if bits & DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
+            bits if bits & DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+            _ => DeviceKind::Accelerator,
+        }
+    }
+
+    /// Whether the host and kernels can use the same memory.
+    pub(super) fn can_share_memory(self) -> bool {
+        self.number::<u64>(DEVICE_SVM_CAPABILITIES) & SVM_FINE_GRAIN_BUFFER != 0
+    }
+
+    /// Whether the device can run HIP kernels.
+    pub(super) fn check(self) -> Result<(), Problem> {
+        let device = self.text(DEVICE_NAME);
+        if !self.text(DEVICE_IL_VERSION).contains("SPIR-V_1.") {
+            Err(Problem::NoSpirv { device })
+        } else if self.number::<u64>(DEVICE_SVM_CAPABILITIES) & SVM_COARSE_GRAIN_BUFFER == 0 {
+            Err(Problem::NoSharedVirtualMemory { device })
+        } else {
+            Ok(())
+        }
+    }
+}

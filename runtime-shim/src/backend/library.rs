@@ -1,0 +1,152 @@
+//! Loads a runtime's shared library, never from the current directory.
+
+use std::env;
+use std::ffi::{CStr, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr;
+
+use crate::Problem;
+
+/// A library that is unloaded on drop.
+pub(super) struct Library {
+    pub(super) path: PathBuf,
+    handle: libloading::Library,
+}
+
+impl Library {
+    /// Loads the first of `candidates` that can be. Each is an absolute path, or a bare name for
+    /// the system to search for.
+    pub(super) fn first_of(candidates: Vec<PathBuf>) -> Result<Self, Problem> {
+        if cfg!(all(target_os = "linux", target_feature = "crt-static")) {
+            return Err(Problem::StaticProgram);
+        }
+        let mut unloadable = None;
+        for path in candidates.iter().filter(|path| is_worth_trying(path)) {
+            match open(path) {
+                Ok(handle) => {
+                    let path = path.clone();
+                    return Ok(Self { path, handle });
+                }
+                Err(error) if path.is_absolute() || !means_absent(&error, path) => {
+                    unloadable.get_or_insert(Problem::Unloadable {
+                        library: path.clone(),
+                        reason: error.to_string(),
+                    });
+                }
+                Err(_) => {}
+            }
+        }
+        Err(unloadable.unwrap_or(Problem::NotFound { tried: candidates }))
+    }
+
+    /// The address of a function, or null.
+    pub(super) fn symbol(&self, name: &CStr) -> *const c_void {
+        // SAFETY: an address is a pointer, whatever it is the address of.
+        let symbol = unsafe { self.handle.get::<*const c_void>(name.to_bytes_with_nul()) };
+        symbol.map_or(ptr::null(), |address| *address)
+    }
+
+    /// The problem that this library has no function `name`.
+    pub(super) fn lacks(&self, name: &CStr) -> Problem {
+        Problem::Unloadable {
+            library: self.path.clone(),
+            reason: format!("it has no {}", name.to_string_lossy()),
+        }
+    }
+}
+
+/// The folder that an environment variable names. A relative path would depend on the current
+/// directory, so it names none.
+pub(super) fn folder_from(variable: &str) -> Option<PathBuf> {
+    Some(PathBuf::from(env::var_os(variable)?)).filter(|path| path.is_absolute())
+}
+
+fn is_worth_trying(path: &Path) -> bool {
+    if path.is_absolute() {
+        return path.is_file();
+    }
+    // dyld looks for a bare name in the current directory. ELF loaders do when an entry of
+    // LD_LIBRARY_PATH is relative or empty, as `LD_LIBRARY_PATH=x:$LD_LIBRARY_PATH` leaves one.
+    let searches_here = || {
+        let search_path = env::var_os("LD_LIBRARY_PATH").filter(|list| !list.is_empty());
+        search_path.is_some_and(|list| env::split_paths(&list).any(|f| f.is_relative()))
+    };
+    cfg!(windows) || !(path.exists() && (cfg!(target_vendor = "apple") || searches_here()))
+}
+
+/// Whether a bare name failed for its own absence, and not for that of something it needs.
+fn means_absent(error: &libloading::Error, name: &Path) -> bool {
+    let message = error.to_string();
+    !cfg!(target_env = "gnu") || cfg!(windows) || message.starts_with(&*name.to_string_lossy())
+}
+
+#[cfg(unix)]
+fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    // SAFETY: loading runs the library's constructors, and a GPU runtime is made to be loaded.
+    unsafe { libloading::Library::new(path) }
+}
+
+#[cfg(windows)]
+fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::windows as system;
+
+    // The program's folder and System32, and for a path, the library's own folder.
+    let mut places = system::LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
+    if path.is_absolute() {
+        places |= system::LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR;
+    }
+    // SAFETY: loading runs the library's constructors, and a GPU runtime is made to be loaded.
+    unsafe { system::Library::load_with_flags(path, places) }.map(Into::into)
+}
+
+/// Declares a table of C functions, with a constructor that looks each one up.
+macro_rules! function_table {
+    (
+        $(#[$doc:meta])*
+        $visibility:vis struct $table:ident($abi:literal) {
+            $($(#[$attribute:meta])* $([$slot:literal])? fn $name:ident($($parameter:ty),*) $(-> $result:ty)?;)*
+        }
+    ) => {
+        $(#[$doc])*
+        #[allow(non_snake_case, reason = "these are the C names")]
+        $visibility struct $table {
+            $($(#[$attribute])* $visibility $name: unsafe extern $abi fn($($parameter),*) $(-> $result)?,)*
+        }
+
+        impl $table {
+            /// Asks `find` for each function, by its name and any slot, or gives a missing name.
+            ///
+            /// # Safety
+            ///
+            /// `find` must give null, or that very function.
+            unsafe fn load(
+                find: impl Fn(&::std::ffi::CStr, &[usize]) -> *const ::std::ffi::c_void,
+            ) -> ::std::result::Result<Self, &'static ::std::ffi::CStr> {
+                Ok(Self {$(
+                    $(#[$attribute])*
+                    $name: {
+                        let name = $crate::backend::library::c_name!($name);
+                        let address = find(name, &[$($slot)?]);
+                        // SAFETY: promised by the caller; a null function pointer is `None`.
+                        unsafe { ::std::mem::transmute::<_, Option<_>>(address) }.ok_or(name)?
+                    },
+                )*})
+            }
+        }
+    };
+}
+
+/// An identifier as a C string.
+macro_rules! c_name {
+    ($name:ident) => {
+        const {
+            match ::std::ffi::CStr::from_bytes_with_nul(concat!(stringify!($name), "\0").as_bytes())
+            {
+                Ok(name) => name,
+                Err(_) => unreachable!(),
+            }
+        }
+    };
+}
+
+pub(super) use {c_name, function_table};

@@ -1,0 +1,224 @@
+//! A kernel on an OpenCL device.
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::Mutex;
+
+use hipspv_format::spirv::Parameter;
+
+use super::binary::Binary;
+use super::context::Context;
+use super::memory::Allocations;
+use super::queue::{Queue, State};
+use crate::Result;
+use crate::backend::cl::api::*;
+use crate::backend::{ALLOCATION_ALIGNMENT, Function, RawStream};
+use crate::launch::{Geometry, KernelLimits};
+use crate::sync::lock;
+
+pub(super) struct OpenClFunction {
+    context: &'static Context,
+    handle: Handle,
+    parameters: Vec<Parameter>,
+    /// Bytes of scratch memory for the spilled arguments.
+    spill_room: usize,
+    /// Whether the driver must be told of all memory, as the kernel may find pointers in it.
+    has_indirect_access: bool,
+    /// The generation of allocations that it was last told of. A `cl_kernel` holds its arguments,
+    /// so this is locked from the first of them to the launch.
+    told_of: Mutex<u64>,
+}
+
+impl OpenClFunction {
+    pub(super) fn new(
+        binary: &Binary,
+        symbol: &CStr,
+        parameters: Vec<Parameter>,
+        has_indirect_access: bool,
+    ) -> Result<Self> {
+        let context = binary.context;
+        Ok(Self {
+            context,
+            // SAFETY: the program is live and built.
+            handle: unsafe {
+                create!(context.api, clCreateKernel(binary.handle, symbol.as_ptr()))?
+            },
+            spill_room: parameters.iter().map(spill_room).sum(),
+            parameters,
+            has_indirect_access,
+            told_of: Mutex::new(0),
+        })
+    }
+
+    pub(super) fn limits(&self) -> Result<KernelLimits> {
+        let query = |key| -> Result<u64> {
+            let mut answer = 0_u64;
+            let (device, to) = (self.context.device.id, (&raw mut answer).cast());
+            // SAFETY: the kernel is live, and both answers have 64 bits.
+            unsafe {
+                call!(
+                    self.context.api,
+                    clGetKernelWorkGroupInfo(self.handle, device, key, 8, to, ptr::null_mut())
+                )?
+            };
+            Ok(answer)
+        };
+        Ok(KernelLimits {
+            max_threads: query(KERNEL_WORK_GROUP_SIZE)?
+                .try_into()
+                .unwrap_or(u32::MAX),
+            static_shared_memory: query(KERNEL_LOCAL_MEM_SIZE)? as usize,
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Function::launch`].
+    #[inline]
+    pub(super) unsafe fn enqueue(
+        &self,
+        queue: &Queue,
+        geometry: &Geometry,
+        args: *const *const c_void,
+    ) -> Result<()> {
+        let Geometry {
+            grid,
+            block,
+            shared_memory,
+        } = *geometry;
+        let local = [block.x as usize, block.y as usize, block.z as usize];
+        let global = [
+            grid.x as usize * local[0],
+            grid.y as usize * local[1],
+            grid.z as usize * local[2],
+        ];
+        queue.submit(|state| {
+            let mut told_of = lock(&self.told_of);
+            // SAFETY: promised by the caller.
+            unsafe { self.set_arguments(state, args, shared_memory)? };
+            // Held until the launch is queued, so that whoever frees any of it waits for the launch.
+            let allocations = self
+                .has_indirect_access
+                .then(|| lock(&self.context.allocations));
+            if let Some(allocations) = allocations.as_ref().filter(|a| a.generation != *told_of) {
+                self.tell_of(allocations)?;
+                *told_of = allocations.generation;
+            }
+            let (global, local, none) = (global.as_ptr(), local.as_ptr(), ptr::null_mut());
+            // SAFETY: the arguments are set, and both sizes have three dimensions.
+            unsafe {
+                call!(
+                    self.context.api,
+                    clEnqueueNDRangeKernel(
+                        state.handle,
+                        self.handle,
+                        3,
+                        ptr::null(),
+                        global,
+                        local,
+                        0,
+                        none,
+                        none
+                    )
+                )
+            }
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `args` must hold the address of a value for each parameter that the source has.
+    #[inline]
+    unsafe fn set_arguments(
+        &self,
+        queue: &mut State,
+        args: *const *const c_void,
+        shared_memory: usize,
+    ) -> Result<()> {
+        let (api, kernel) = (self.context.api, self.handle);
+        let mut spill = queue.scratch.reserve(queue.handle, self.spill_room)?;
+        for (index, parameter) in (0..).zip(&self.parameters) {
+            // SAFETY: promised by the caller. The scratch memory has room for every spill, and the
+            // copy to it comes after the launch that last used it.
+            unsafe {
+                let value = || args.add(index as usize).read();
+                match *parameter {
+                    Parameter::Value { size } => {
+                        call!(api, clSetKernelArg(kernel, index, size as usize, value()))
+                    }
+                    Parameter::Pointer => {
+                        let pointer = value().cast::<*const u8>().read_unaligned();
+                        call!(api, clSetKernelArgSVMPointer(kernel, index, pointer))
+                    }
+                    // OpenCL refuses a size of zero.
+                    Parameter::DynamicShared => call!(
+                        api,
+                        clSetKernelArg(kernel, index, shared_memory.max(1), ptr::null())
+                    ),
+                    Parameter::Spilled { size } => {
+                        let (to, from, none) = (spill, value().cast(), ptr::null_mut());
+                        spill = spill.wrapping_add(spill_room(parameter));
+                        call!(
+                            api,
+                            clEnqueueSVMMemcpy(
+                                queue.handle,
+                                1,
+                                to,
+                                from,
+                                size as usize,
+                                0,
+                                none,
+                                none
+                            )
+                        )?;
+                        call!(api, clSetKernelArgSVMPointer(kernel, index, to))
+                    }
+                    Parameter::Opaque => unreachable!("such a module is refused at load"),
+                }?;
+            }
+        }
+        Ok(())
+    }
+
+    /// OpenCL takes no empty list, so with nothing allocated the list is a null pointer alone.
+    #[cold]
+    fn tell_of(&self, allocations: &Allocations) -> Result<()> {
+        let visible = allocations.iter().filter(|a| a.is_visible_to_kernels);
+        let mut pointers: Vec<_> = visible.map(|allocation| allocation.start).collect();
+        pointers.resize(pointers.len().max(1), Default::default());
+        let (bytes, list) = (size_of_val(pointers.as_slice()), pointers.as_ptr().cast());
+        // SAFETY: the list is valid for its size.
+        unsafe {
+            call!(
+                self.context.api,
+                clSetKernelExecInfo(self.handle, KERNEL_EXEC_INFO_SVM_PTRS, bytes, list)
+            )
+        }
+    }
+}
+
+impl Function for OpenClFunction {
+    unsafe fn launch(
+        &self,
+        stream: RawStream,
+        geometry: &Geometry,
+        args: *const *const c_void,
+    ) -> Result<()> {
+        // SAFETY: promised by the caller.
+        unsafe { self.enqueue(self.context.queue(stream)?, geometry, args) }
+    }
+}
+
+impl Drop for OpenClFunction {
+    fn drop(&mut self) {
+        // SAFETY: the reference is ours, and each queued launch holds its own.
+        unsafe { (self.context.api.clReleaseKernel)(self.handle) };
+    }
+}
+
+fn spill_room(parameter: &Parameter) -> usize {
+    match *parameter {
+        Parameter::Spilled { size } => (size as usize).next_multiple_of(ALLOCATION_ALIGNMENT),
+        _ => 0,
+    }
+}

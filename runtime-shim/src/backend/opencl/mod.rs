@@ -1,0 +1,110 @@
+//! The OpenCL backend: HIP's semantics on any driver with SPIR-V and shared virtual memory.
+
+mod binary;
+mod cache;
+mod context;
+mod driver;
+mod function;
+mod marker;
+mod memory;
+mod program;
+mod queue;
+mod requirements;
+
+use std::env;
+
+pub(crate) use self::driver::OpenClDriver;
+use super::cl::api::*;
+use super::cl::{self, DeviceId, Platform};
+use crate::{Backend, Device, Dim3, Problem, Properties, Runtime, Target};
+
+/// The subgroup size that the built-in headers pin.
+const WARP_SIZE: u32 = 32;
+
+const POCL_PLATFORM: &str = "Portable Computing Language";
+
+const POCL: &str = if cfg!(windows) {
+    "pocl.dll"
+} else if cfg!(target_vendor = "apple") {
+    "libpocl.2.dylib"
+} else {
+    "libpocl.so.2"
+};
+
+/// The system's platforms, and then the PoCL that `cargo hipspv setup` installed.
+pub(super) fn discover() -> Vec<Runtime> {
+    let mut loaders = cl::loader_candidates();
+    // Whoever names the drivers gets those and no others, through any loader that can be had.
+    let is_chosen = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"]
+        .iter()
+        .any(|variable| env::var_os(variable).is_some_and(|value| !value.is_empty()));
+    if is_chosen {
+        loaders.extend(cl::installed(cl::LOADER));
+    }
+    let mut runtimes = report("OpenCL", cl::platforms_of_loader(loaders));
+    let has_pocl = runtimes
+        .iter()
+        .any(|r| r.name == POCL_PLATFORM && !r.devices.is_empty());
+    if !is_chosen && !has_pocl {
+        let pocl = cl::platforms_of_driver(Vec::from_iter(cl::installed(POCL)));
+        runtimes.extend(report("PoCL", pocl));
+    }
+    runtimes
+}
+
+fn report(name: &str, platforms: Result<Vec<Platform>, Problem>) -> Vec<Runtime> {
+    match platforms {
+        Ok(platforms) => platforms.iter().map(describe).collect(),
+        Err(problem) => vec![Runtime {
+            name: name.to_owned(),
+            ..Runtime::new(Backend::OpenCl).with(problem)
+        }],
+    }
+}
+
+fn describe(platform: &Platform) -> Runtime {
+    let mut runtime = Runtime {
+        name: platform.text(PLATFORM_NAME),
+        library: Some(platform.library.clone()),
+        version: Some(platform.text(PLATFORM_VERSION)),
+        ..Runtime::new(Backend::OpenCl)
+    };
+    let devices = platform.devices();
+    if devices.is_empty() {
+        let reason = "the platform lists none".to_owned();
+        return runtime.with(Problem::NoDevice { reason });
+    }
+    for id in devices {
+        match id.check() {
+            Ok(()) => {
+                let driver = OpenClDriver::new(platform.clone(), id);
+                runtime.devices.push(Device::new(properties(id), driver));
+            }
+            Err(problem) => runtime.problems.push(problem),
+        }
+    }
+    runtime
+}
+
+fn properties(id: DeviceId) -> Properties {
+    let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+    let sizes = id.array(DEVICE_MAX_WORK_ITEM_SIZES);
+    let size = |axis| sizes.get(axis).copied().map_or(1, narrow);
+    let most = i32::MAX.cast_unsigned();
+    Properties {
+        name: id.text(DEVICE_NAME),
+        kind: id.kind(),
+        backend: Backend::OpenCl,
+        target: Target::Spirv,
+        memory: id.number(DEVICE_GLOBAL_MEM_SIZE),
+        compute_units: id.number(DEVICE_MAX_COMPUTE_UNITS),
+        clock_khz: id
+            .number::<u32>(DEVICE_MAX_CLOCK_FREQUENCY)
+            .saturating_mul(1000),
+        warp_size: WARP_SIZE,
+        max_threads_per_block: narrow(id.number(DEVICE_MAX_WORK_GROUP_SIZE)),
+        max_block: Dim3::new(size(0), size(1), size(2)),
+        max_grid: Dim3::new(most, most, most),
+        shared_memory_per_block: id.number::<u64>(DEVICE_LOCAL_MEM_SIZE) as usize,
+    }
+}

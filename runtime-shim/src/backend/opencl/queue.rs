@@ -1,0 +1,198 @@
+//! A HIP stream, as an in-order command queue.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{mem, ptr};
+
+use super::context::{Context, Role};
+use super::marker::Marker;
+use super::memory::Scratch;
+use crate::Result;
+use crate::backend::cl::api::*;
+use crate::backend::{NullStreamOrder, Timing};
+use crate::sync::lock;
+
+/// A thread that queues work waits once it is between one and two times this many commands
+/// ahead of the device. OpenCL's queues have no bound, and each command takes memory.
+const WINDOW: u64 = 1024;
+
+pub(super) struct Queue {
+    context: &'static Context,
+    pub(super) role: Role,
+    /// How many commands of the streams that it takes turns with it has been put behind.
+    caught_up_with: AtomicU64,
+    state: Mutex<State>,
+}
+
+pub(super) struct State {
+    pub(super) handle: Handle,
+    /// Holds the arguments that are too large to be passed.
+    pub(super) scratch: Scratch,
+    /// Profiling slows every command, so a stream moves to a queue that has it only when an event
+    /// is first timed. This is the queue that it left.
+    untimed: Option<Handle>,
+    commands: u64,
+    /// How many of the commands are known to be done.
+    finished: u64,
+    /// Follows the last full window of commands.
+    window_end: Option<Marker>,
+}
+
+impl Queue {
+    pub(super) fn new(context: &'static Context, role: Role) -> Result<Self> {
+        Ok(Self {
+            context,
+            role,
+            caught_up_with: AtomicU64::new(0),
+            state: Mutex::new(State {
+                handle: create_queue(context, 0)?,
+                scratch: Scratch::new(context),
+                untimed: None,
+                commands: 0,
+                finished: 0,
+                window_end: None,
+            }),
+        })
+    }
+
+    /// Has `enqueue` add a command, after whatever HIP's null stream puts before it.
+    #[inline]
+    pub(super) fn submit<T>(&self, enqueue: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        self.catch_up()?;
+        let mut state = lock(&self.state);
+        let result = enqueue(&mut state)?;
+        state.commands += 1;
+        if let Some((ours, ..)) = self.turns() {
+            ours.fetch_add(1, Ordering::SeqCst);
+        }
+        if state.commands.is_multiple_of(WINDOW) {
+            let marker = Marker::after(self.context.api, state.handle)?;
+            let previous = state.window_end.replace(marker);
+            drop(state);
+            previous.as_ref().map_or(Ok(()), Marker::wait)?;
+        }
+        Ok(result)
+    }
+
+    /// Has `enqueue` add a command to a queue and store its event, and waits for that.
+    pub(super) fn submit_and_wait(
+        &self,
+        enqueue: impl FnOnce(Handle, *mut Handle) -> Result<()>,
+    ) -> Result<()> {
+        let mut command = None;
+        let submitted = self.submit(|state| {
+            command = Some(Marker::of(self.context.api, |event| {
+                enqueue(state.handle, event)
+            })?);
+            Ok(state.commands + 1)
+        });
+        // The command may use the caller's memory, so it is waited for whatever else has failed.
+        command.as_ref().map_or(Ok(()), Marker::wait)?;
+        submitted.map(|commands| self.note_finished(commands))
+    }
+
+    pub(super) fn finish(&self) -> Result<()> {
+        self.catch_up()?;
+        let (handle, commands) = {
+            let state = lock(&self.state);
+            (state.handle, state.commands)
+        };
+        // SAFETY: the handle is released only when the queue is dropped.
+        unsafe { call!(self.context.api, clFinish(handle))? };
+        self.note_finished(commands);
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// `to` must be `bytes` of this context's memory.
+    pub(super) unsafe fn fill(&self, to: *mut u8, byte: u8, bytes: usize) -> Result<()> {
+        // Drivers fill one pattern at a time, so take the longest that OpenCL allows here.
+        let pattern = [byte; 128];
+        let length = 1 << (to.addr() | bytes | pattern.len()).trailing_zeros();
+        let (api, pattern, none) = (self.context.api, pattern.as_ptr(), ptr::null_mut());
+        // SAFETY: promised by the caller; the pattern is copied before the call returns.
+        self.submit(|state| unsafe {
+            call!(
+                api,
+                clEnqueueSVMMemFill(state.handle, to, pattern, length, bytes, 0, none, none)
+            )
+        })
+    }
+
+    pub(super) fn record(&self, timing: Timing) -> Result<Marker> {
+        let api = self.context.api;
+        self.submit(|state| {
+            if timing == Timing::On && state.untimed.is_none() {
+                let so_far = Marker::after(api, state.handle)?;
+                let timed = create_queue(self.context, QUEUE_PROFILING_ENABLE)?;
+                so_far.hold_back(timed)?;
+                state.untimed = Some(mem::replace(&mut state.handle, timed));
+            }
+            Marker::after(api, state.handle)
+        })
+    }
+
+    pub(super) fn marker_if_busy(&self) -> Result<Option<Marker>> {
+        let state = lock(&self.state);
+        let is_busy = state.finished < state.commands;
+        is_busy
+            .then(|| Marker::after(self.context.api, state.handle))
+            .transpose()
+    }
+
+    fn note_finished(&self, commands: u64) {
+        let mut state = lock(&self.state);
+        state.finished = state.finished.max(commands);
+    }
+
+    /// The counts of commands on this side and on the other, and the role of the other side.
+    #[inline]
+    fn turns(&self) -> Option<(&AtomicU64, &AtomicU64, Role)> {
+        const ORDERED: Role = Role::Other(NullStreamOrder::Ordered);
+        let (null, ordered) = (&self.context.null_commands, &self.context.ordered_commands);
+        match self.role {
+            Role::Null => Some((null, ordered, ORDERED)),
+            ORDERED => Some((ordered, null, Role::Null)),
+            Role::Other(NullStreamOrder::Independent) => None,
+        }
+    }
+
+    /// Puts this queue behind the streams that it takes turns with, if they have had work since.
+    #[inline]
+    fn catch_up(&self) -> Result<()> {
+        let Some((_, theirs, role)) = self.turns() else {
+            return Ok(());
+        };
+        let commands = theirs.load(Ordering::SeqCst);
+        if self.caught_up_with.load(Ordering::SeqCst) < commands {
+            for marker in self.context.markers(|other| other == role)? {
+                marker.hold_back(lock(&self.state).handle)?;
+            }
+            self.caught_up_with.fetch_max(commands, Ordering::SeqCst);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        let state = lock(&self.state);
+        for handle in state.untimed.into_iter().chain([state.handle]) {
+            // SAFETY: the handle is ours.
+            unsafe { (self.context.api.clReleaseCommandQueue)(handle) };
+        }
+    }
+}
+
+fn create_queue(context: &Context, flags: u64) -> Result<Handle> {
+    let properties = [QUEUE_PROPERTIES, flags, 0];
+    let (api, device) = (context.api, context.device.id);
+    // SAFETY: the device is the context's, and the list of properties ends in zero.
+    unsafe {
+        create!(
+            api,
+            clCreateCommandQueueWithProperties(context.handle, device, properties.as_ptr())
+        )
+    }
+}

@@ -1,0 +1,101 @@
+//! Events: points in a stream that can be waited for and timed.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::time::Duration;
+
+use crate::backend::{RawEvent, RawStream, Timing};
+use crate::lanes::LaneSet;
+use crate::{Device, Error, Result};
+
+/// A point in a stream's work, made by [`Stream::record`](crate::Stream::record).
+///
+/// ```
+/// let stream = hipspv::Device::open()?.stream()?;
+/// let start = stream.record()?;
+/// let _buffer = stream.zeros::<f32>(1 << 20)?;
+/// let end = stream.record()?;
+/// println!("zeroing took {:?}", end.duration_since(&start)?);
+/// assert!(start.is_complete()?);
+/// # Ok::<(), hipspv::Error>(())
+/// ```
+pub struct Event {
+    pub(crate) device: Device,
+    pub(crate) raw: RawEvent,
+    pub(crate) lane: LaneSet,
+}
+
+impl Event {
+    /// # Safety
+    ///
+    /// `stream` must be a valid stream of `device`.
+    pub(crate) unsafe fn record(
+        device: Device,
+        stream: RawStream,
+        lane: LaneSet,
+        timing: Timing,
+    ) -> Result<Self> {
+        // SAFETY: promised by the caller.
+        let raw = unsafe { device.driver().record(stream, timing)? };
+        Ok(Self { device, raw, lane })
+    }
+
+    /// The `hipEvent_t` on ROCm and chipStar, and the `cl_event` on OpenCL.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.raw.0
+    }
+
+    /// Whether the work before this event is done. It does not wait.
+    pub fn is_complete(&self) -> Result<bool> {
+        // SAFETY: the event is valid while `self` lives.
+        unsafe { self.device.driver().is_complete(self.raw) }
+    }
+
+    /// Waits for the work before this event.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Fault`] if a kernel asserted or aborted.
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the event is valid while `self` lives.
+        let wait = || unsafe { self.device.driver().synchronize_event(self.raw) };
+        let lanes = self.lane | LaneSet::HOST;
+        self.device
+            .faults()
+            .after(self.device, lanes, LaneSet::NONE, wait)
+    }
+
+    /// Waits for both events, and gives the device's time from `earlier` to this one, or zero if
+    /// this one came first.
+    pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
+        let seconds = self.seconds_since(earlier)?;
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+    }
+
+    pub(crate) fn seconds_since(&self, earlier: &Self) -> Result<f64> {
+        if earlier.device != self.device {
+            return Err(Error::WrongDevice {
+                operation: "duration_since",
+                owner: earlier.device,
+                user: self.device,
+            });
+        }
+        earlier.synchronize()?;
+        self.synchronize()?;
+        // SAFETY: both events are valid, complete and of this device.
+        unsafe { self.device.driver().seconds_between(earlier.raw, self.raw) }
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours. Runtimes keep one alive for the streams that wait for it.
+        unsafe { self.device.driver().destroy_event(self.raw) };
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Event({:p} on {})", self.raw.0, self.device)
+    }
+}

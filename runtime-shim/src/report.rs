@@ -1,0 +1,145 @@
+//! What was found when each runtime was tried.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Backend, Device, backend};
+
+/// One runtime that was tried: ROCm, chipStar, or one OpenCL platform.
+///
+/// ```
+/// for runtime in hipspv::runtimes() {
+///     println!("{}: {} devices", runtime.name, runtime.devices.len());
+/// }
+/// assert!(hipspv::runtimes().iter().any(|runtime| !runtime.devices.is_empty()));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Runtime {
+    /// The kind of runtime.
+    pub backend: Backend,
+    /// Its name: `ROCm`, `chipStar`, or an OpenCL platform's.
+    pub name: String,
+    /// The library that was loaded. A bare file name was found by the system's own search.
+    pub library: Option<PathBuf>,
+    /// The version that it reports.
+    pub version: Option<String>,
+    /// The devices that can be used.
+    pub devices: Vec<Device>,
+    /// Why there are not more.
+    pub problems: Vec<Problem>,
+}
+
+/// Why a [`Runtime`], or one of its devices, cannot be used.
+///
+/// ```
+/// for problem in hipspv::runtimes().iter().flat_map(|runtime| &runtime.problems) {
+///     if !matches!(problem, hipspv::Problem::NotFound { .. }) {
+///         eprintln!("{problem}");
+///     }
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The library is in none of these places.
+    NotFound {
+        /// Every path and name that was tried.
+        tried: Vec<PathBuf>,
+    },
+    /// The library is there, but cannot be loaded or lacks a function.
+    Unloadable {
+        /// The library.
+        library: PathBuf,
+        /// The system's message.
+        reason: String,
+    },
+    /// The runtime loads, but has no device.
+    NoDevice {
+        /// What the runtime says.
+        reason: String,
+    },
+    /// An OpenCL device does not take SPIR-V.
+    NoSpirv {
+        /// The device's name.
+        device: String,
+    },
+    /// An OpenCL device has no shared virtual memory, so no device pointers.
+    NoSharedVirtualMemory {
+        /// The device's name.
+        device: String,
+    },
+    /// The program is linked statically, so it cannot load any driver.
+    StaticProgram,
+    /// The program was built without this crate's `opencl` feature.
+    FeatureOff,
+}
+
+/// Tries every runtime, whatever `HIPSPV_BACKEND` says, and reports on each.
+pub fn runtimes() -> Vec<Runtime> {
+    let found = Backend::ALL.into_iter().flat_map(backend::runtimes);
+    found.cloned().collect()
+}
+
+impl Runtime {
+    /// A report with nothing in it yet.
+    pub(crate) fn new(backend: Backend) -> Self {
+        let name = match backend {
+            Backend::Rocm => "ROCm",
+            Backend::ChipStar => "chipStar",
+            Backend::OpenCl => "OpenCL",
+        };
+        Self {
+            backend,
+            name: name.to_owned(),
+            library: None,
+            version: None,
+            devices: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with(mut self, problem: Problem) -> Self {
+        self.problems.push(problem);
+        self
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        if let Some(library) = &self.library {
+            write!(f, " ({})", library.display())?;
+        }
+        let devices = self.devices.iter().map(|d| d.properties().name.clone());
+        let findings = devices.chain(self.problems.iter().map(Problem::to_string));
+        write!(f, ": {}", findings.collect::<Vec<_>>().join("; "))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFound { tried } if tried.is_empty() => {
+                f.write_str("it does not exist for this system")
+            }
+            Self::NotFound { tried } => {
+                let tried: Vec<_> = tried.iter().map(|path| path.to_string_lossy()).collect();
+                write!(f, "not found (tried {})", tried.join(", "))
+            }
+            Self::Unloadable { library, reason } => {
+                write!(f, "cannot load {}: {reason}", library.display())
+            }
+            Self::NoDevice { reason } => write!(f, "no device: {reason}"),
+            Self::NoSpirv { device } => write!(f, "{device} does not take SPIR-V"),
+            Self::NoSharedVirtualMemory { device } => {
+                write!(f, "{device} has no shared virtual memory")
+            }
+            Self::StaticProgram => f.write_str(
+                "a statically linked program cannot load a driver; \
+                 build it with `-C target-feature=-crt-static`",
+            ),
+            Self::FeatureOff => f.write_str("hipspv was built without its `opencl` feature"),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! HIP's own value types.
+
+pub(crate) mod half;
+pub mod vector;

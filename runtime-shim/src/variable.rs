@@ -1,0 +1,62 @@
+//! Handles for `__device__` and `__constant__` variables.
+
+use std::ffi::CStr;
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::CheckedBitPattern;
+
+use crate::abi::Module;
+use crate::{Device, DevicePtr, Result, Slice, Stream};
+
+/// A `__device__` or `__constant__` variable. The bindings have a `static` one for each.
+///
+/// Each device has its own copy, which keeps its value between launches and is shared with host
+/// code. Reads and writes take their turn in one stream, and do not wait for other streams.
+///
+/// ```
+/// use hipspv::{Stream, Variable};
+///
+/// /// Call it as `bump(&stream, &kernels::counter)`, given `__device__ int counter;`.
+/// fn bump(stream: &Stream, counter: &Variable<i32>) -> hipspv::Result<()> {
+///     counter.write(stream, &(counter.read(stream)? + 1))
+/// }
+/// ```
+pub struct Variable<T> {
+    pub(crate) module: &'static Module,
+    pub(crate) symbol: &'static CStr,
+    pub(crate) name: &'static str,
+    pub(crate) value: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Copy> Variable<T> {
+    /// Where the variable is on `device`.
+    pub fn device_ptr(&self, device: Device) -> Result<DevicePtr<T>> {
+        let program = &device.load(self.module)?.program;
+        Ok(program.variable(self.symbol, size_of::<T>())?.0.cast())
+    }
+
+    /// Waits for the work in `stream`, and returns the value.
+    pub fn read(&self, stream: &Stream) -> Result<T>
+    where
+        T: CheckedBitPattern + 'static,
+    {
+        let address = self.device_ptr(stream.device)?;
+        // SAFETY: a variable holds one `T`, and is never freed.
+        let value = unsafe { Slice::from_raw_parts(stream.device, address, 1) };
+        Ok(stream.download(value)?[0])
+    }
+
+    /// Waits for the work in `stream`, and sets the value.
+    pub fn write(&self, stream: &Stream, value: &T) -> Result<()> {
+        let address = self.device_ptr(stream.device)?;
+        // SAFETY: a variable holds one `T`, and is never freed.
+        unsafe { stream.copy_and_wait(address.as_raw(), value, 1) }
+    }
+}
+
+impl<T> fmt::Debug for Variable<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Variable({} in {})", self.name, self.module.label)
+    }
+}
