@@ -29,7 +29,8 @@ pub(super) fn run(module: &mut Module, wanted: impl Fn(&Globals, &Instruction) -
     }
 }
 
-fn expand(builder: &mut Builder<'_>, call: &Instruction, callee: &Function) {
+/// Writes the body of `callee` in place of `call`.
+pub(super) fn expand(builder: &mut Builder<'_>, call: &Instruction, callee: &Function) {
     let mut renamed = Substitution::new();
     for (&parameter, &argument) in callee.parameters.iter().zip(&call.args[1..]) {
         renamed.insert(parameter, receive(builder, parameter, argument));

@@ -3,6 +3,7 @@
 mod addresses;
 mod arguments;
 mod arithmetic;
+mod demote;
 mod divergence;
 mod exits;
 mod initializers;
@@ -18,6 +19,7 @@ mod rounds;
 mod shared;
 mod subgroups;
 mod variables;
+mod warps;
 
 use spirv::{Op, Scope, StorageClass};
 
@@ -42,8 +44,10 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     prune::run(module)?;
     exits::run(module);
     printf::run(module)?;
+    let twins = warps::emulated_twins(module);
     rounds::run(module);
     subgroups::run(module);
+    warps::add(module, twins);
 
     // Give kernels and variables the shape that runtimes expect.
     arguments::run(module)?;
@@ -62,6 +66,7 @@ fn is_barrier(globals: &Globals, instruction: &Instruction) -> bool {
 /// Whether a later pass has to see `instruction` together with the kernel that runs it.
 fn concerns_kernel(globals: &Globals, instruction: &Instruction) -> bool {
     is_barrier(globals, instruction)
+        || warps::is_warp_operation(globals, instruction)
         || exits::is_exit(globals, instruction)
         || printf::is_call(instruction)
         || instruction

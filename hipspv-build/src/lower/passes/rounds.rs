@@ -5,12 +5,10 @@
 //! where it will resume and goes to that barrier. One that has returned keeps coming back to it,
 //! until a round in which no thread had more to do.
 
-use std::collections::HashMap;
-
 use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
-use super::{divergence, is_barrier};
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module, Substitution};
+use super::{demote, divergence, is_barrier};
+use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module};
 
 pub(super) fn run(module: &mut Module) {
     for kernel in &mut module.functions {
@@ -30,7 +28,8 @@ fn schedule(kernel: &mut Function, globals: &mut Globals) {
             builder.fall_into(rest);
         }
     });
-    keep_values_in_memory(kernel, globals);
+    demote::phis(globals, kernel);
+    demote::values_between_blocks(globals, kernel);
 
     let [entry, busy, meet, dispatch, done] = [(); 5].map(|()| globals.fresh_id());
     let word = globals.int_type(32);
@@ -95,76 +94,12 @@ fn schedule(kernel: &mut Function, globals: &mut Globals) {
     kernel.sort_blocks();
 }
 
-fn barrier(builder: &mut Builder<'_>) {
+/// Writes a barrier for the whole block.
+pub(super) fn barrier(builder: &mut Builder<'_>) {
     let semantics = MemorySemantics::SEQUENTIALLY_CONSISTENT
         | MemorySemantics::WORKGROUP_MEMORY
         | MemorySemantics::CROSS_WORKGROUP_MEMORY;
     let scope = builder.globals.int(32, Scope::Workgroup as u64);
     let semantics = builder.globals.int(32, u64::from(semantics.bits()));
     builder.effect(Op::ControlBarrier, &[scope, scope, semantics]);
-}
-
-/// Passes every value between blocks through a local variable, so that edges can be added freely.
-/// The driver's optimiser brings them back into registers.
-fn keep_values_in_memory(function: &mut Function, globals: &mut Globals) {
-    // First the phis: each predecessor stores its value as its last act.
-    let mut slots = Substitution::new();
-    let mut handovers: HashMap<Id, Vec<Instruction>> = HashMap::new();
-    let phis: Vec<Instruction> = function
-        .instructions()
-        .filter(|it| it.op == Op::Phi)
-        .cloned()
-        .collect();
-    for phi in phis {
-        let slot = function.prepend(globals, |builder| builder.local(phi.ty));
-        slots.insert(phi.id, slot);
-        for entry in phi.args.chunks(2) {
-            let store = Instruction::new(Op::Store, 0, 0, &[slot, entry[0]]);
-            handovers.entry(entry[1]).or_default().push(store);
-        }
-    }
-    for block in &mut function.blocks {
-        for phi in block.phis_mut() {
-            *phi = Instruction::new(Op::Load, phi.ty, phi.id, &[slots[&phi.id]]);
-        }
-        let end = block.body.len() - 1;
-        block
-            .body
-            .splice(end..end, handovers.remove(&block.label).unwrap_or_default());
-    }
-
-    let mut homes = HashMap::new();
-    for block in &function.blocks {
-        homes.extend(
-            block
-                .body
-                .iter()
-                .filter(|it| it.id != 0)
-                .map(|it| (it.id, block.label)),
-        );
-    }
-    let mut travellers = Vec::new();
-    for block in &function.blocks {
-        let operands = block.body.iter().flat_map(Instruction::operands);
-        travellers.extend(operands.filter(|id| homes.get(id).is_some_and(|&it| it != block.label)));
-    }
-    travellers.sort_unstable();
-    travellers.dedup();
-    let slots: Substitution = function.prepend(globals, |builder| {
-        travellers
-            .iter()
-            .map(|&id| (id, builder.local(builder.globals.type_of(id))))
-            .collect()
-    });
-    function.rewrite(globals, |builder, mut it| {
-        it.map_operands(|id| match slots.get(&id) {
-            Some(&slot) if homes[&id] != builder.label() => builder.load(slot),
-            _ => id,
-        });
-        let result = it.id;
-        builder.push(it);
-        if let Some(&slot) = slots.get(&result) {
-            builder.store(slot, result);
-        }
-    });
 }
