@@ -3,9 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use hipspv_format::target::Target;
 use object::{Architecture, BinaryFormat};
 
 use super::Error;
+use crate::interface::View;
 
 /// A Rust target that HIP code can be embedded in, such as `x86_64-unknown-linux-gnu`.
 ///
@@ -54,6 +56,35 @@ impl HostTarget {
             System::WindowsMsvc => format!("{name}.lib"),
             _ => format!("lib{name}.a"),
         }
+    }
+
+    /// The flags that make clang compile `view` for this host.
+    pub(crate) fn target_flags(&self, view: &View) -> Vec<String> {
+        let triple = self.clang_triple();
+        let (driver_triple, others): (_, &[&str]) = match (self.system, view) {
+            // Before 23, clang's driver for Apple gives an AMD compile every flag twice. So the
+            // driver is told of another system, and only the compiler proper of the real one.
+            (System::MacOs, View::Device(Target::Amd(_) | Target::AmdSpirv)) => (
+                &self.clang_triple_on("unknown-linux-gnu"),
+                &[
+                    "-fsigned-char",
+                    "-Xclang",
+                    "-aux-triple",
+                    "-Xclang",
+                    &triple,
+                ],
+            ),
+            // For SPIR-V that mode would build in a `size_t` of 32 bits.
+            (System::WindowsMsvc, View::Device(Target::Spirv)) => {
+                (&triple, &["-fno-ms-compatibility"])
+            }
+            _ => (&triple, &[]),
+        };
+        let others = others.iter().map(|&flag| flag.to_owned());
+        [format!("--target={driver_triple}")]
+            .into_iter()
+            .chain(others)
+            .collect()
     }
 
     pub(crate) fn is_windows(&self) -> bool {

@@ -36,7 +36,7 @@ impl Frontend {
         let user_flags = user_flags(settings, unit, view);
         let mut command = clang(compiler)
             .args(["-x", "hip", "-O3", "--no-offload-new-driver"])
-            .arg(format!("--target={}", settings.context.host.clang_triple()))
+            .args(settings.context.host.target_flags(view))
             .args(prefix_map(&toolchain.support.folder, "hipspv/"))
             .arg(offload_flag(compiler));
         let mut tools = Vec::new();

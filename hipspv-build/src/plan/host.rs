@@ -77,10 +77,7 @@ impl Planner<'_> {
     fn host_object(&mut self, unit: &Unit, ir: Utf8PathBuf) -> Utf8PathBuf {
         let output = unit.host_object();
         let command = frontend::clang(self.toolchain.compiler(&View::Host))
-            .arg(format!(
-                "--target={}",
-                self.settings.context.host.clang_triple()
-            ))
+            .args(self.settings.context.host.target_flags(&View::Host))
             .arg("-O3")
             .args(&self.toolchain.cxx.host_flags)
             .args(frontend::user_flags(self.settings, unit, &View::Host))

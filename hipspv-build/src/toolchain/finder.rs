@@ -68,6 +68,13 @@ impl<'a> Finder<'a> {
             }
         }
         compilers.sort_by(|a, b| a.target.cmp(&b.target));
+        if settings.context.host.is_windows() || cfg!(windows) {
+            for compiler in &mut compilers {
+                if let Backend::Amdgpu { libraries, .. } = &mut compiler.backend {
+                    libraries.folder = support.for_any_wchar(&libraries.folder)?;
+                }
+            }
+        }
         // chipStar misreads a compressed bundle.
         let first = &compilers[0];
         let compresses = settings.compress && first.target != Target::Spirv;

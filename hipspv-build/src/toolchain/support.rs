@@ -61,15 +61,52 @@ impl Support {
             .map(|name| format!("#include <{name}>\n"))
             .collect();
         let name = format!("preambles/{}.h", Digest::of(&text).short());
-        let write_in =
-            |folder: &Utf8Path| ensure(&folder.join(&name), &text).map(|()| folder.join(&name));
+        self.add(&name, |path| ensure(path, &text))
+    }
+
+    /// A copy of the folder of ROCm's device `libraries` that links with code for any host.
+    ///
+    /// They use no `wchar_t`, but record its size where they were built, and LLVM links no
+    /// modules that disagree on that. Bitcode holds the record's name as plain bytes, so another
+    /// name of the same length disarms it.
+    pub(super) fn for_any_wchar(&self, libraries: &Utf8Path) -> Result<Utf8PathBuf, FileError> {
+        const RECORD: &[u8] = b"wchar_size";
+        let mut copies = Vec::new();
+        let mut digests = Vec::new();
+        for path in files::list(libraries) {
+            // HIP never links OpenCL's library, which is larger than all the rest.
+            let is_wanted = |name: &&str| name.ends_with(".bc") && *name != "opencl.bc";
+            let Some(name) = path.file_name().filter(is_wanted) else {
+                continue;
+            };
+            let mut bitcode = files::read(&path)?;
+            digests.push(format!("{name} {}", Digest::of(&bitcode)));
+            if let Some(at) = memchr::memmem::find(&bitcode, RECORD) {
+                bitcode[at..][..RECORD.len()].copy_from_slice(b"wchar_libs");
+            }
+            copies.push((name.to_owned(), bitcode));
+        }
+        let name = format!("bitcode/{}", Digest::of_list(&digests).short());
+        self.add(&name, |folder| {
+            let mut copies = copies.iter();
+            copies.try_for_each(|(name, bitcode)| ensure(&folder.join(name), bitcode))
+        })
+    }
+
+    /// Has `write` make `name` in the folder, or in the spare one.
+    fn add(
+        &self,
+        name: &str,
+        write: impl Fn(&Utf8Path) -> Result<(), FileError>,
+    ) -> Result<Utf8PathBuf, FileError> {
+        let write_in = |folder: &Utf8Path| write(&folder.join(name)).map(|()| folder.join(name));
         write_in(&self.folder).or_else(|_| write_in(&self.spare))
     }
 }
 
-fn ensure(path: &Utf8Path, text: &str) -> Result<(), FileError> {
-    if files::read(path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+fn ensure(path: &Utf8Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+    if files::read(path).is_ok_and(|bytes| bytes == contents.as_ref()) {
         return Ok(());
     }
-    files::publish(path, text)
+    files::publish(path, contents)
 }

@@ -14,6 +14,7 @@ use self::search::Search;
 use super::target::System;
 use super::{HostTarget, Link};
 use crate::env::{self, Env};
+use crate::interface::View;
 
 /// The flags and the library that go with the target's C++ compiler.
 #[derive(Clone, Debug, Default)]
@@ -155,7 +156,9 @@ impl<'a> Finder<'a> {
                 .any(|start| flag.starts_with(start))
         };
         if flags.iter().any(is_root) {
-            return (None, None);
+            let mut clang = self.clang();
+            clang.args(flags);
+            return (Search::ask(clang, "c++", self.host), None);
         }
         // Left to itself, clang would give a cross build this machine's headers.
         let mut search = ask(false, "c").unwrap_or_default();
@@ -237,7 +240,7 @@ impl<'a> Finder<'a> {
     fn clang(&self) -> Command {
         let mut clang = Command::new(self.clang);
         clang.arg("--no-default-config").stdin(Stdio::null());
-        clang.arg(format!("--target={}", self.host.clang_triple()));
+        clang.args(self.host.target_flags(&View::Host));
         clang
     }
 }
