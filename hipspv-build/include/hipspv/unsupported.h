@@ -3,18 +3,20 @@
 
 #define __HIPSPV_LACKS(what, who) "the built-in HIP headers have no " what "; " who
 
-// These are errors only if a kernel really reaches them, for the standard library mentions them
-// in many functions that count as device code.
+// The heap is an error only if a kernel really reaches it, for the standard library mentions it in
+// many functions that count as device code. For SPIR-V, it is lowering that says so.
+#ifdef __AMDGCN__
 #define __HIPSPV_NO_HEAP                                                                           \
-  __device__ __attribute__((error(__HIPSPV_LACKS("device heap", "ROCm and chipStar have one"))))
-extern "C" __HIPSPV_NO_HEAP void *malloc(size_t);
-extern "C" __HIPSPV_NO_HEAP void free(void *);
-__HIPSPV_NO_HEAP void *operator new(size_t);
-__HIPSPV_NO_HEAP void *operator new[](size_t);
-__HIPSPV_NO_HEAP void operator delete(void *) noexcept;
-__HIPSPV_NO_HEAP void operator delete[](void *) noexcept;
-__HIPSPV_NO_HEAP void operator delete(void *, size_t) noexcept;
-__HIPSPV_NO_HEAP void operator delete[](void *, size_t) noexcept;
+  __attribute__((error(__HIPSPV_LACKS("device heap", "ROCm and chipStar have one"))))
+#else
+#define __HIPSPV_NO_HEAP
+#endif
+extern "C" __device__ __HIPSPV_NO_HEAP void *malloc(size_t);
+extern "C" __device__ __HIPSPV_NO_HEAP void free(void *);
+#ifdef __AMDGCN__
+__HIPSPV_DEVICE void *operator new(size_t bytes) { return malloc(bytes); }
+__HIPSPV_DEVICE void *operator new[](size_t bytes) { return malloc(bytes); }
+#endif
 
 #define __managed__                                                                                \
   _Pragma("GCC error \"the built-in HIP headers have no __managed__ variables; ROCm has them\"")   \

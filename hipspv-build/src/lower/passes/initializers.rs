@@ -6,6 +6,8 @@ use super::addresses;
 use super::arguments::word_size;
 use crate::lower::ir::{Builder, Globals, Id, Substitution};
 
+const BITCAST: u32 = Op::Bitcast as u32;
+
 /// A constant as memory holds it.
 #[derive(Default)]
 struct Image {
@@ -28,6 +30,8 @@ impl Image {
             for (&member, inner) in definition.args.iter().zip(offsets) {
                 self.add(globals, member, offset + inner);
             }
+        } else if let (Op::SpecConstantOp, &[BITCAST, same_bytes]) = (definition.op, &definition.args[..]) {
+            self.add(globals, same_bytes, offset);
         } else if addresses::is_address(globals, constant) {
             self.addresses.push((offset, constant));
         } else if let Some(value @ 1..) = globals.int_value(constant) {
