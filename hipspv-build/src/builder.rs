@@ -204,7 +204,10 @@ impl Build {
     ///
     /// If it fails, this stops the build script with a message.
     pub fn compile(&self, name: &str) {
-        self.try_compile(name).unwrap_or_else(|error| stop(&error));
+        if let Err(error) = self.try_compile(name) {
+            cargo::announce_failure(name, &error);
+            stop(&error);
+        }
     }
 
     /// Like [`Build::compile`], but returns the error.

@@ -39,3 +39,7 @@ pub use self::files::FileError;
 pub use self::host::Error as HostError;
 pub use self::settings::{Runtime, SdkChoice, SettingsError, TargetError};
 pub use self::toolchain::{Part, Tool, ToolchainError};
+
+/// Where this crate was built from, for the dependencies that `cargo hipspv new` writes.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");

@@ -3,8 +3,10 @@
 use hipspv_format::target::Target;
 
 pub use crate::cache::{CacheFolder, CacheUsage};
-pub use crate::engine::{CompileCommand, Library};
-pub use crate::exec::{Observer, PROGRESS_VARIABLE, Progress, StepState};
+pub use crate::engine::{CompileCommand, Library, WorkFolder};
+pub use crate::exec::{
+    Failure, Observer, PROGRESS_VARIABLE, Progress, StepState, split_diagnostics,
+};
 pub use crate::host::{HostTarget, Link};
 pub use crate::plan::{Plan, Products, Stage};
 pub use crate::settings::Context;

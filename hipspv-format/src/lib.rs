@@ -10,3 +10,7 @@ pub mod fault;
 pub mod home;
 pub mod spirv;
 pub mod target;
+
+/// Where this crate was built from, for the dependencies that `cargo hipspv new` writes.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");

@@ -3,15 +3,12 @@
 mod link;
 mod watch;
 
-use std::fs::File;
-use std::io::Write;
-
 use camino::Utf8PathBuf;
 
 use crate::Error;
 use crate::engine::{self, Goal};
 use crate::env::{self, Env};
-use crate::exec::{PROGRESS_VARIABLE, Progress};
+use crate::exec::{Failure, announce};
 use crate::files;
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
@@ -49,16 +46,7 @@ fn context(name: &str) -> Result<Context, SettingsError> {
 pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     let env = Env::default();
     let settings = Settings::resolve(options, context(name)?, &env)?;
-    let progress_file = env::unwatched(PROGRESS_VARIABLE)
-        .and_then(|path| File::options().append(true).open(path).ok());
-    let report = |progress: &Progress| {
-        if let (Some(mut file), Ok(json)) =
-            (progress_file.as_ref(), serde_json::to_string(progress))
-        {
-            let _ = file.write_all(format!("{json}\n").as_bytes());
-        }
-    };
-    let (_, mut library) = engine::run(&settings, &env, &report, Goal::Library)?;
+    let (_, mut library) = engine::run(&settings, &env, &|step| announce(step), Goal::Library)?;
 
     let folders = settings::source_folders(&settings.context.root, options);
     library
@@ -76,6 +64,18 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     directives.extend(warnings.map(|line| format!("warning={line}")));
     tell(&directives);
     Ok(())
+}
+
+/// Tells an onlooker why the library `name` could not be built.
+pub(crate) fn announce_failure(name: &str, error: &Error) {
+    if let Ok(Context { root, out_dir, .. }) = context(name) {
+        let message = error.to_string();
+        announce(&Failure {
+            root,
+            out_dir,
+            message,
+        });
+    }
 }
 
 /// Offers the crate's device code to the crates that depend on it.

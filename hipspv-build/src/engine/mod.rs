@@ -3,6 +3,7 @@
 mod device_library;
 mod links;
 mod survey;
+mod work_folder;
 mod workspace;
 
 use hipspv_format::home;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::device_library::DeviceLibraryError;
 use self::survey::Survey;
+pub use self::work_folder::WorkFolder;
 pub(crate) use self::workspace::Workspace;
 use crate::cache::{Cache, CacheFolder, Store};
 use crate::env::Env;
@@ -108,7 +110,7 @@ pub(crate) fn run(
         }
     })?;
     library.warnings.splice(..0, warnings);
-    workspace.close(&library.products)?;
+    workspace.close(&library)?;
     Ok((plan, library))
 }
 
@@ -176,7 +178,7 @@ impl Engine<'_> {
                 arguments: planner.bare_command(unit, &view).words(),
             }));
         }
-        let path = self.settings.work_dir().join("compile_commands.json");
+        let path = self.settings.work_dir().join(work_folder::COMPILE_COMMANDS);
         Ok(files::write_json(&path, &commands)?)
     }
 }

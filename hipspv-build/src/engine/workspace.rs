@@ -4,8 +4,8 @@ use std::fs::{self, File};
 
 use camino::Utf8PathBuf;
 
+use super::{Library, work_folder};
 use crate::files::{self, At, FileError};
-use crate::plan::Products;
 use crate::settings::Settings;
 
 /// A work folder that no other build is using, with nothing left of the last build.
@@ -35,8 +35,10 @@ impl<'a> Workspace<'a> {
         Ok(workspace)
     }
 
-    pub(crate) fn close(self, products: &Products) -> Result<(), FileError> {
-        let names: Vec<_> = products
+    pub(crate) fn close(self, library: &Library) -> Result<(), FileError> {
+        let warnings = self.settings.work_dir().join(work_folder::WARNINGS);
+        files::write_json(&warnings, &library.warnings)?;
+        let names: Vec<_> = (library.products)
             .bundles
             .iter()
             .filter_map(|path| path.file_name())
@@ -45,7 +47,7 @@ impl<'a> Workspace<'a> {
     }
 
     fn bundle_list(&self) -> Utf8PathBuf {
-        self.settings.work_dir().join("bundles.json")
+        self.settings.work_dir().join(work_folder::BUNDLES)
     }
 }
 

@@ -28,7 +28,8 @@ pub(super) fn distinct<'a>(outputs: impl IntoIterator<Item = &'a str>) -> Vec<St
         .collect()
 }
 
-fn split(output: &str) -> Vec<String> {
+/// Each diagnostic in what clang printed, with its notes.
+pub fn split(output: &str) -> Vec<String> {
     let mut diagnostics: Vec<Vec<&str>> = Vec::new();
     // An include stack belongs to the line after it.
     let mut stack = Vec::new();

@@ -15,8 +15,10 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use self::diagnostics::split as split_diagnostics;
 pub use self::error::{StepError, StepFailure};
-pub use self::progress::{Observer, PROGRESS_VARIABLE, Progress, StepState};
+pub(crate) use self::progress::announce;
+pub use self::progress::{Failure, Observer, PROGRESS_VARIABLE, Progress, StepState};
 use self::schedule::{Attempt, Node};
 use crate::Error;
 use crate::cache::{Cache, Record, SearchPath};

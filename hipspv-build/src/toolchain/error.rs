@@ -82,6 +82,10 @@ pub enum Tool {
     Bundler,
     /// Translates bitcode to SPIR-V.
     LlvmSpirv,
+    /// Disassembles AMD code objects.
+    Objdump,
+    /// Disassembles bitcode.
+    Dis,
 }
 
 impl Tool {
@@ -92,6 +96,8 @@ impl Tool {
             Self::Opt => "opt",
             Self::Bundler => "clang-offload-bundler",
             Self::LlvmSpirv => "llvm-spirv",
+            Self::Objdump => "llvm-objdump",
+            Self::Dis => "llvm-dis",
         }
     }
 }
