@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::process::{ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, fmt};
@@ -47,6 +47,27 @@ impl Options {
             console::set_colors_enabled_stderr(choice == ColorChoice::Always);
         }
         OPTIONS.get_or_init(|| self);
+    }
+
+    /// These options, with `fallback` for those that are not given.
+    pub(crate) fn or(self, fallback: Self) -> Self {
+        Self {
+            quiet: self.quiet || fallback.quiet,
+            verbose: self.verbose.max(fallback.verbose),
+            color: self.color.or(fallback.color),
+        }
+    }
+
+    /// Makes cargo follow these options, unless its own arguments say otherwise.
+    pub(crate) fn pass_to(self, cargo: &mut Command) {
+        if self.quiet {
+            cargo.env("CARGO_TERM_QUIET", "true");
+        } else if self.verbose > 0 {
+            cargo.env("CARGO_TERM_VERBOSE", "true");
+        }
+        if let Some(color) = self.color {
+            cargo.env("CARGO_TERM_COLOR", color.to_string());
+        }
     }
 }
 
@@ -96,15 +117,16 @@ pub(crate) fn spinner(message: &'static str) -> ProgressBar {
     spinner
 }
 
-/// Asks a question that Enter answers with yes. `None` if nobody is there to answer.
-pub(crate) fn confirm(question: impl Display) -> Result<Option<bool>> {
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return Ok(None);
-    }
+/// Whether someone is there to answer a question.
+pub(crate) fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks a question that Enter answers with yes.
+pub(crate) fn confirm(question: impl Display) -> Result<bool> {
     write!(io::stderr(), "{question} [Y/n] ")?;
     let answer = io::stdin().lines().next().transpose()?;
-    let is_yes = |answer: String| matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes");
-    Ok(Some(answer.is_some_and(is_yes)))
+    Ok(answer.is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "" | "y" | "yes")))
 }
 
 /// Writes a result to stdout. Unlike `print!`, this does not panic when a pipe is closed.

@@ -76,3 +76,7 @@ macro_rules! include_kernels {
         ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $name, ".rs"));
     };
 }
+
+/// Where this crate was built from, for the dependencies that `cargo hipspv new` writes.
+#[doc(hidden)]
+pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");

@@ -6,6 +6,7 @@
 mod driver;
 mod run;
 mod scratch;
+pub mod subcommand;
 pub mod tools;
 
 pub use self::driver::Driver;

@@ -1,9 +1,12 @@
 //! `cargo hipspv setup`.
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use hipspv_format::home;
+
+use crate::shell;
 
 /// Install a compiler and a CPU device for this user, without root
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 pub(crate) struct Setup {
     /// Do not ask before downloading
     #[arg(short, long)]
@@ -14,42 +17,56 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    #[cfg(feature = "setup")]
     pub(crate) fn run(self) -> Result<()> {
-        use anyhow::{Context, ensure};
-
-        use crate::{conda, shell};
-
-        let folder = conda::toolchain_folder()?;
-        let place = folder.display();
-        if !self.force && hipspv_format::home::installed_toolchain().is_some() {
-            shell::status("Fresh", format!("toolchain in {place}"));
+        ensure!(
+            cfg!(feature = "setup"),
+            "this cargo-hipspv was built without its `setup` feature; install it again with its \
+             default features"
+        );
+        if let Some(folder) = home::installed_toolchain().filter(|_| !self.force) {
+            shell::status("Fresh", format!("toolchain in {}", folder.display()));
             return Ok(());
         }
         if !self.yes {
-            let question = format!(
-                "Install clang 22, ROCm's device libraries and PoCL (1.5 GB) into {place}?"
+            ensure!(
+                shell::is_interactive(),
+                "there is no terminal to ask on; pass `--yes` to install"
             );
-            let agreed = shell::confirm(question)?
-                .context("there is no terminal to ask on; pass `--yes` to install")?;
-            ensure!(agreed, "nothing was installed");
+            ensure!(ask()?, "nothing was installed");
         }
-
-        let prefix = conda::Prefix::lock(&folder)?;
-        if self.force {
-            prefix.replace(conda::TOOLCHAIN)?;
-        } else {
-            prefix.ensure(conda::TOOLCHAIN)?;
-        }
-        shell::status("Installed", format!("toolchain in {place}"));
-        Ok(())
+        install(self.force)
     }
 
-    #[cfg(not(feature = "setup"))]
-    pub(crate) fn run(self) -> Result<()> {
-        anyhow::bail!(
-            "this cargo-hipspv was built without its `setup` feature; install it again with \
-             default features"
-        )
+    /// Asks, and installs if the user agrees.
+    pub(crate) fn offer() -> Result<()> {
+        if ask()? { install(false) } else { Ok(()) }
     }
+}
+
+fn ask() -> Result<bool> {
+    let folder = home::home().context("there is no home folder: set HIPSPV_HOME")?;
+    shell::confirm(format!(
+        "Install clang 22, ROCm's device libraries and PoCL (2 GB) in {}?",
+        folder.display()
+    ))
+}
+
+#[cfg(feature = "setup")]
+fn install(force: bool) -> Result<()> {
+    use crate::conda;
+
+    let folder = conda::toolchain_folder()?;
+    let prefix = conda::Prefix::lock(&folder)?;
+    if force {
+        prefix.replace(conda::TOOLCHAIN)?;
+    } else {
+        prefix.ensure(conda::TOOLCHAIN)?;
+    }
+    shell::status("Installed", format!("toolchain in {}", folder.display()));
+    Ok(())
+}
+
+#[cfg(not(feature = "setup"))]
+fn install(_force: bool) -> Result<()> {
+    unreachable!("`setup` is neither run nor offered without its feature")
 }

@@ -57,7 +57,8 @@ impl Test {
         // and be built a second time.
         let command = test(&["--package=cargo-hipspv"]);
         let mut rest = test(&["--workspace", "--exclude=cargo-hipspv", "--exclude=xtask"])
-            .args(package_flags(sh, "--exclude", &suites)?);
+            .args(package_flags(sh, "--exclude", &suites)?)
+            .env("HIPSPV_TEST_WHOLE_COMMAND", "1");
         if self.system_packages {
             rest = rest.arg("--features=hipspv-tests/system-packages");
         }

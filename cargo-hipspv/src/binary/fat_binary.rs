@@ -1,0 +1,146 @@
+//! Splits a section into fat binaries, and those into images.
+
+use std::borrow::Cow;
+use std::ffi::CStr;
+use std::iter;
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+use hipspv_format::bundle;
+
+use super::compressed::{self, Compression};
+use super::container::{Contents, short_text};
+use super::{Image, Section};
+
+const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
+
+/// The device code of one module.
+pub(super) struct FatBinary<'a> {
+    /// Where it starts in its section.
+    pub(super) offset: usize,
+    /// The bytes that it takes there.
+    pub(super) size: usize,
+    pub(super) compression: Option<Compression>,
+    data: Cow<'a, [u8]>,
+    entries: Entries,
+}
+
+/// The ID of each device image, and where it lies.
+type Entries = Vec<(String, Range<usize>)>;
+
+impl<'a> FatBinary<'a> {
+    /// The fat binaries of a section. The first error is the last item.
+    pub(super) fn all_in(section: &Section<'a>) -> impl Iterator<Item = Result<Self>> {
+        let mut rest = section.data;
+        iter::from_fn(move || {
+            // Linkers pad between their inputs with zeros.
+            rest = &rest[rest.iter().position(|&byte| byte != 0)?..];
+            let offset = section.size - rest.len();
+            let read = match section.holds {
+                Contents::Wrappers => return None,
+                Contents::Bundles => Self::bundle(rest),
+                Contents::OffloadBinaries => Self::offload_binary(rest),
+                Contents::Image => Ok(Self::image(section.name.as_deref(), rest)),
+            };
+            rest = read.as_ref().map_or(&[], |read| &rest[read.size..]);
+            Some(
+                read.map(|read| Self { offset, ..read })
+                    .with_context(|| format!("at byte {offset} of {}", section.place())),
+            )
+        })
+    }
+
+    pub(super) fn images(&self) -> impl Iterator<Item = Image<'_>> {
+        let entries = self.entries.iter();
+        entries.map(|(id, range)| Image::new(id, &self.data[range.clone()]))
+    }
+
+    fn plain(data: &'a [u8], entries: Entries) -> Self {
+        Self {
+            offset: 0,
+            size: data.len(),
+            compression: None,
+            data: data.into(),
+            entries,
+        }
+    }
+
+    fn image(section_name: Option<&str>, data: &'a [u8]) -> Self {
+        let id = section_name.and_then(|name| name.get(bundle::MAGIC.len()..));
+        let entry = (id.unwrap_or_default().to_owned(), 0..data.len());
+        Self::plain(data, vec![entry])
+    }
+
+    fn bundle(data: &'a [u8]) -> Result<Self> {
+        if !data.starts_with(bundle::COMPRESSED_MAGIC) {
+            let (size, entries) = bundle_entries(data)?;
+            return Ok(Self::plain(&data[..size], entries));
+        }
+        let mut rest = data;
+        let (compression, unpacked) = compressed::unpack(&mut rest)?;
+        Ok(Self {
+            offset: 0,
+            size: data.len() - rest.len(),
+            compression: Some(compression),
+            entries: bundle_entries(&unpacked)?.1,
+            data: unpacked.into(),
+        })
+    }
+
+    /// LLVM's `OffloadBinary`: a header, one entry, and a table of keys and values.
+    fn offload_binary(data: &'a [u8]) -> Result<Self> {
+        let header = data.strip_prefix(OFFLOAD_BINARY_MAGIC);
+        let header = &mut header.context("not an offload binary")?;
+        let version = number::<4>(header)?;
+        ensure!(version == 1, "unknown offload binary version {version}");
+        let data = data.get(..number::<8>(header)?).context(CUT_SHORT)?;
+        let from = |offset| data.get(offset..).context(CUT_SHORT);
+
+        let entry = &mut from(number::<8>(header)?)?;
+        let _kinds_and_flags = number::<8>(entry)?;
+        let (strings, count) = (&mut from(number::<8>(entry)?)?, number::<8>(entry)?);
+        let (start, size) = (number::<8>(entry)?, number::<8>(entry)?);
+        ensure!(size <= from(start)?.len(), CUT_SHORT);
+
+        let (mut triple, mut arch) = (&[][..], &[][..]);
+        for _ in 0..count {
+            let (key, value) = (from(number::<8>(strings)?)?, from(number::<8>(strings)?)?);
+            if key.starts_with(b"triple\0") {
+                triple = value;
+            } else if key.starts_with(b"arch\0") {
+                arch = value;
+            }
+        }
+        let text = |bytes| CStr::from_bytes_until_nul(bytes).map(|s| short_text(s.to_bytes()));
+        let id = format!("hip-{}--{}", text(triple)?, text(arch).unwrap_or_default());
+        Ok(Self::plain(data, vec![(id, start..start + size)]))
+    }
+}
+
+const CUT_SHORT: &str = "the fat binary is cut short";
+
+/// The length of the plain bundle at the start of `data`, and its device entries.
+fn bundle_entries(data: &[u8]) -> Result<(usize, Entries)> {
+    let table = bundle::table(data)?;
+    let rows = table.iter().map(|entry| 3 * 8 + entry.id.len());
+    let table_size = bundle::MAGIC.len() + 8 + rows.sum::<usize>();
+    let ends = table.iter().map(|entry| entry.range.end);
+    let size = ends.fold(table_size, usize::max);
+    ensure!(size <= data.len(), bundle::Error::Truncated);
+    let mut sizes = table.iter().map(|entry| entry.range.len());
+    ensure!(
+        sizes.try_fold(size, usize::checked_sub).is_some(),
+        "the entries of the offload bundle overlap"
+    );
+    let entries = (table.into_iter())
+        .filter(|entry| !entry.id.starts_with("host-"))
+        .map(|entry| (entry.id.to_owned(), entry.range));
+    Ok((size, entries.collect()))
+}
+
+/// Takes a little-endian number of `N` bytes off the front of `data`.
+pub(super) fn number<const N: usize>(data: &mut &[u8]) -> Result<usize> {
+    let mut wide = [0; 8];
+    wide[..N].copy_from_slice(data.split_off(..N).context(CUT_SHORT)?);
+    Ok(u64::from_le_bytes(wide).try_into()?)
+}

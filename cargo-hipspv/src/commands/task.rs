@@ -1,0 +1,16 @@
+//! `cargo hipspv task`, which lets the plan that `compile --dry-run` prints be pasted whole.
+
+use anyhow::Result;
+use hipspv_build::tooling;
+
+/// Do a step of a printed plan that is not a program of its own
+#[derive(clap::Args)]
+pub(crate) struct Task {
+    json: String,
+}
+
+impl Task {
+    pub(crate) fn run(self) -> Result<()> {
+        tooling::run_task(&self.json).map_err(anyhow::Error::from_boxed)
+    }
+}

@@ -1,0 +1,149 @@
+//! The compilers and SDKs, and whether they can build for a target.
+
+use std::process::{Command, Stdio};
+
+use camino::Utf8Path;
+use hipspv_build::tooling::{self, Backend, Clang, Compiler, Installed, Sdk};
+use hipspv_build::{Error, ToolchainError};
+use hipspv_format::target::Target;
+
+use super::finding::{Finding, Status};
+use super::trial::Trial;
+use super::{SETUP, versions};
+
+/// The findings on each clang, and those on the SDKs.
+pub(super) fn installed(mut installed: Installed) -> (Vec<Finding>, Vec<Finding>) {
+    if installed.clangs.is_empty() {
+        installed.clangs.push(Err(ToolchainError::NoClang));
+    }
+    let best = installed.clangs.iter().flatten().next();
+    let (has_any, headers) = (best.is_some(), best.and_then(missing_cxx_headers));
+    let clangs = installed.clangs.into_iter().map(|clang| match clang {
+        Ok(clang) => describe(&clang),
+        Err(error) if has_any => {
+            let reason = error.to_string();
+            let finding = Finding::new(Status::Absent, "another clang is passed over");
+            finding.detail(reason.lines().next().unwrap_or_default())
+        }
+        Err(error) => failed("clang", error),
+    });
+
+    let chipstar = sdk("chipStar", installed.chipstar, |finding, install| {
+        let finding = finding.path(install.root);
+        finding.detail(format!(
+            "for {}, with the clang in {}",
+            install.triple, install.clang_dir
+        ))
+    });
+    let rocm = sdk("ROCm", installed.rocm, |finding, install| {
+        let (major, minor) = install.version;
+        finding
+            .version(format!("{major}.{minor}"))
+            .path(install.root)
+    });
+    let builtin = Finding::new(Status::Ok, "built-in headers").version(env!("CARGO_PKG_VERSION"));
+    (
+        clangs.chain(headers).collect(),
+        vec![builtin, chipstar, rocm],
+    )
+}
+
+fn failed(name: &str, error: ToolchainError) -> Finding {
+    Finding::failed(name, &Error::Toolchain(error))
+}
+
+fn sdk<T>(
+    name: &str,
+    found: Result<Option<T>, ToolchainError>,
+    describe: impl FnOnce(Finding, T) -> Finding,
+) -> Finding {
+    match found {
+        Ok(Some(install)) => describe(Finding::new(Status::Ok, name), install),
+        Ok(None) => Finding::new(Status::Absent, name),
+        Err(error) => failed(name, error),
+    }
+}
+
+fn describe(clang: &Clang) -> Finding {
+    let has = |backend: bool| if backend { "yes" } else { "no" };
+    let (spirv, amd) = (clang.has_spirv_backend, !clang.amd_processors.is_empty());
+    Finding::new(Status::Ok, "clang")
+        .version(versions::number_in(&clang.description).unwrap_or_default())
+        .path(&clang.path)
+        .detail(format!(
+            "SPIR-V backend: {}, AMDGPU backend: {}",
+            has(spirv),
+            has(amd)
+        ))
+}
+
+/// Clang borrows the C++ library of the newest GCC, whether or not that has one.
+fn missing_cxx_headers(clang: &Clang) -> Option<Finding> {
+    let output = Command::new(&clang.path)
+        .args([
+            "--no-default-config",
+            "-v",
+            "-E",
+            "-include",
+            "cstddef",
+            "-x",
+            "c++",
+            "-",
+        ])
+        .stdout(Stdio::null())
+        .output()
+        .ok()
+        .filter(|output| !output.status.success())?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    let gcc = (log.lines()).find_map(|line| line.strip_prefix("Selected GCC installation: "));
+    let finding = Finding::new(Status::Warning, "C++ headers")
+        .detail("sources that include the standard library will not compile");
+    Some(
+        match gcc.and_then(|gcc| Some((gcc, Utf8Path::new(gcc).file_name()?))) {
+            Some((gcc, version)) => finding
+                .detail(format!(
+                    "clang uses the GCC in {gcc}, which has no C++ headers"
+                ))
+                .fix(format!(
+                    "install libstdc++-{version}-dev (Debian, Ubuntu) or libstdc++-devel (Fedora)"
+                )),
+            None => finding.fix("install this system's C++ compiler"),
+        },
+    )
+}
+
+/// What builds `target` and whether it can, then any of its parts that do not belong together.
+pub(super) fn for_target(target: &Target, trial: &Trial) -> Vec<Finding> {
+    let compiler = match tooling::compiler(target) {
+        Ok(compiler) => compiler,
+        Err(error) => return vec![Finding::failed(target, &error)],
+    };
+    let mut findings = vec![match trial.compile(target) {
+        Ok(warnings) => (warnings.iter()).fold(describe_target(&compiler), Finding::detail),
+        Err(error) => Finding::new(Status::Error, target)
+            .detail(error)
+            .fix(format!("try HIPSPV_SDK=builtin, or {SETUP}")),
+    }];
+    findings.extend(versions::mismatches(&compiler));
+    findings
+}
+
+fn describe_target(compiler: &Compiler) -> Finding {
+    let headers = match compiler.sdk {
+        Sdk::Builtin => "the built-in",
+        Sdk::ChipStar { .. } => "chipStar's",
+        Sdk::Rocm(_) => "ROCm's",
+    };
+    let Clang { path, version, .. } = &compiler.clang;
+    let finding = Finding::new(Status::Ok, &compiler.target)
+        .detail(format!("compiled a kernel with {headers} headers"))
+        .detail(format!("clang {version}: {path}"))
+        .detail(format!("libclang: {}", compiler.libclang));
+    match &compiler.backend {
+        Backend::Spirv => finding,
+        Backend::Translator(path) => finding.detail(format!("translator: {path}")),
+        Backend::Amdgpu { lld, libraries } => finding
+            .detail(format!("linker: {lld}"))
+            .detail(format!("device libraries: {}", libraries.folder)),
+    }
+}
