@@ -19,13 +19,23 @@ pub(crate) fn is_build_machine(host: &HostTarget) -> bool {
 #[derive(Debug, Default)]
 pub(crate) struct Env {
     read: RefCell<BTreeSet<String>>,
+    is_empty: bool,
 }
 
 impl Env {
+    /// An environment in which nothing is set.
+    #[cfg(test)]
+    pub(crate) fn empty() -> Self {
+        Self {
+            is_empty: true,
+            ..Self::default()
+        }
+    }
+
     /// The value of a variable that can change the build. An empty one counts as unset.
     pub(crate) fn get(&self, name: &str) -> Option<String> {
         self.watch(name);
-        unwatched(name)
+        unwatched(name).filter(|_| !self.is_empty)
     }
 
     /// The path in a variable that can change the build.

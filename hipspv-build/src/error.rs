@@ -5,6 +5,7 @@ use std::fmt;
 use crate::engine::DeviceLibraryError;
 use crate::exec::StepError;
 use crate::files::FileError;
+use crate::prebuilt::PrebuiltError;
 use crate::settings::{SettingsError, TargetError};
 use crate::toolchain::ToolchainError;
 
@@ -20,6 +21,8 @@ pub enum Error {
     Toolchain(ToolchainError),
     /// A static device library cannot be used.
     DeviceLibrary(DeviceLibraryError),
+    /// Prebuilt code does not serve this build.
+    Prebuilt(Box<PrebuiltError>),
     /// A step failed: most often, a source does not compile.
     Step(Box<StepError>),
     /// A file could not be read or written.
@@ -49,6 +52,7 @@ causes! {
     Target(TargetError),
     Toolchain(ToolchainError),
     DeviceLibrary(DeviceLibraryError),
+    Prebuilt(PrebuiltError),
     Step(StepError),
     File(FileError),
 }

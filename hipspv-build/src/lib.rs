@@ -27,6 +27,7 @@ mod includes;
 mod interface;
 mod lower;
 mod plan;
+mod prebuilt;
 mod settings;
 mod toolchain;
 pub mod tooling;
@@ -37,6 +38,7 @@ pub use self::error::Error;
 pub use self::exec::{StepError, StepFailure};
 pub use self::files::FileError;
 pub use self::host::Error as HostError;
+pub use self::prebuilt::{Mismatch, PrebuiltError};
 pub use self::settings::{Runtime, SdkChoice, SettingsError, TargetError};
 pub use self::toolchain::{Part, Tool, ToolchainError};
 

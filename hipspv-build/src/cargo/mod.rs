@@ -9,9 +9,9 @@ use crate::Error;
 use crate::engine::{self, Goal};
 use crate::env::{self, Env};
 use crate::exec::{Failure, announce};
-use crate::files;
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
+use crate::{files, prebuilt};
 
 fn variable(name: &'static str) -> Result<String, SettingsError> {
     match std::env::var(name) {
@@ -46,7 +46,8 @@ fn context(name: &str) -> Result<Context, SettingsError> {
 pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     let env = Env::default();
     let settings = Settings::resolve(options, context(name)?, &env)?;
-    let (_, mut library) = engine::run(&settings, &env, &|step| announce(step), Goal::Library)?;
+    let build = || Ok(engine::run(&settings, &env, &|step| announce(step), Goal::Library)?.1);
+    let mut library = prebuilt::library(options, &settings, &env, build)?;
 
     let folders = settings::source_folders(&settings.context.root, options);
     library

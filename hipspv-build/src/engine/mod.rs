@@ -7,6 +7,7 @@ mod work_folder;
 mod workspace;
 
 use hipspv_format::home;
+use hipspv_format::target::Target;
 use serde::{Deserialize, Serialize};
 
 pub use self::device_library::DeviceLibraryError;
@@ -28,6 +29,8 @@ use crate::{Error, env, files};
 pub struct Library {
     /// Its files.
     pub products: Products,
+    /// The device targets that it has code for.
+    pub targets: Vec<Target>,
     /// What else its host code must be linked with, in the linker's order.
     pub links: Vec<Link>,
     /// What the compilers and the engine had to say, each thing once.
@@ -161,6 +164,11 @@ impl Engine<'_> {
             plan,
             Library {
                 products,
+                targets: toolchain
+                    .compilers
+                    .iter()
+                    .map(|c| c.target.clone())
+                    .collect(),
                 links,
                 warnings: executor.warnings(),
                 watched,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitStatus;
 
 use crate::interface::View;
+use crate::lower;
 
 /// A step of the build failed.
 #[derive(Debug)]
@@ -40,10 +41,16 @@ impl StepFailure {
         Self::Other(Box::new(cause))
     }
 
-    /// Whether the linker missed a device function or variable.
+    /// Whether a device function or variable was not defined.
     pub(crate) fn is_undefined_symbol(&self) -> bool {
         let is_report = |line: &str| line.contains("error: undefined") && line.contains("symbol");
-        matches!(self, Self::Diagnostics(text) if text.lines().any(is_report))
+        match self {
+            Self::Diagnostics(text) => text.lines().any(is_report),
+            Self::Other(cause) => cause
+                .downcast_ref()
+                .is_some_and(lower::Error::is_undefined_symbol),
+            _ => false,
+        }
     }
 }
 

@@ -46,6 +46,11 @@ impl Construct {
 }
 
 impl Error {
+    /// Whether linking more device code could mend it.
+    pub(crate) fn is_undefined_symbol(&self) -> bool {
+        matches!(self, Self::Unsupported { construct: Construct::Undefined(symbol), .. } if !is_allocator(symbol))
+    }
+
     /// Adds the source position, from the first of these LLVM assemblies that has it.
     pub(crate) fn locate(mut self, mut assemblies: impl Iterator<Item = String>) -> Self {
         if let Self::Unsupported {
@@ -100,7 +105,7 @@ impl fmt::Display for Construct {
                 if name != *symbol {
                     write!(f, " ({symbol})")?;
                 }
-                f.write_str("; if another source defines it, build them together with `rdc(true)`")
+                Ok(())
             }
             Self::Recursion(callee) => {
                 let callee = plain_name(callee);

@@ -4,11 +4,13 @@
 //! the host can reach, C's `printf`, threads that leave early. Each pass rewrites one of these in
 //! the way that chipStar's runtime expects, so that the same image runs there and on plain OpenCL.
 
+mod chipstar;
 mod error;
 mod ir;
 mod llvm;
 mod passes;
 
+pub(crate) use self::chipstar::mark_for_chipstar;
 pub(crate) use self::error::Error;
 use self::ir::Module;
 pub(crate) use self::llvm::repair;

@@ -76,7 +76,8 @@ fn code_generation_flags(target: &AmdTarget, user_flags: &[String]) -> Vec<Strin
 
 /// Plans the SPIR-V that ROCm finishes compiling, and links with its libraries, at run time.
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    let bitcode = image.bitcode(planner, &[]);
+    // The backend refuses to import a hidden function, and all of ROCm's libraries would be.
+    let bitcode = image.bitcode(planner, &["-fvisibility=default"]);
     let linked = image.link(planner, SPIRV_TRIPLE, &bitcode);
     let command = match &image.compiler.backend {
         Backend::Translator(translator) => Command::new(translator).args([

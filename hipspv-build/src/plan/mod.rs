@@ -12,6 +12,8 @@ mod library;
 mod source;
 mod step;
 mod task;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::collections::{BTreeSet, HashMap, HashSet};

@@ -30,7 +30,9 @@ impl Image {
             for (&member, inner) in definition.args.iter().zip(offsets) {
                 self.add(globals, member, offset + inner);
             }
-        } else if let (Op::SpecConstantOp, &[BITCAST, same_bytes]) = (definition.op, &definition.args[..]) {
+        } else if let (Op::SpecConstantOp, &[BITCAST, same_bytes]) =
+            (definition.op, &definition.args[..])
+        {
             self.add(globals, same_bytes, offset);
         } else if addresses::is_address(globals, constant) {
             self.addresses.push((offset, constant));

@@ -82,7 +82,9 @@ impl Task {
                 let lowered = lower::lower(&files::read(input)?);
                 files::write(output, lowered.map_err(|error| error.locate(assemblies))?)?;
             }
-            Self::MarkForChipStar { input, output } => files::write(output, files::read(input)?)?,
+            Self::MarkForChipStar { input, output } => {
+                files::write(output, lower::mark_for_chipstar(&files::read(input)?)?)?
+            }
             Self::Bundle {
                 images,
                 compressed,
@@ -117,7 +119,7 @@ fn bundle_of(
     let contents = contents.collect::<Result<Vec<_>, _>>()?;
     // The runtime must see whether a module can report a failed assertion, and it cannot look
     // into a compressed bundle.
-    let name = b"__hipspv_fault";
+    let name = hipspv_format::fault::VARIABLE.to_bytes();
     let can_fault = |image: &Vec<u8>| image.windows(name.len()).any(|window| window == name);
     if let Some(path) = compressed.filter(|_| !contents.iter().any(can_fault)) {
         return Ok(files::read(path)?);

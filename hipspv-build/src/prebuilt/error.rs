@@ -1,0 +1,72 @@
+//! Why stored code cannot be used.
+
+use std::fmt;
+
+use camino::Utf8PathBuf;
+
+use super::FORMAT;
+use crate::ToolchainError;
+
+/// Prebuilt code does not serve this build.
+#[derive(Debug)]
+pub struct PrebuiltError {
+    /// The folder that it is, or would be, in.
+    pub folder: Utf8PathBuf,
+    /// What differs.
+    pub mismatch: Mismatch,
+    /// Why it could not be rebuilt, if that was tried.
+    pub toolchain: Option<Box<ToolchainError>>,
+}
+
+/// How prebuilt code differs from what a build asks for.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// There is none for this Rust target, only for these.
+    OtherHosts(Vec<String>),
+    /// It was stored by a later hipspv, in the format of this number.
+    NewerFormat(u32),
+    /// One of its own files is missing or damaged.
+    Damaged(String),
+    /// It has no code for this device target.
+    Target(String),
+    /// A setting has another value.
+    Setting {
+        /// The manifest key or the variable.
+        name: String,
+        /// Its value then, as JSON.
+        stored: String,
+        /// Its value now.
+        wanted: String,
+    },
+    /// A source or header has been changed, added or removed.
+    File(String),
+}
+
+impl fmt::Display for PrebuiltError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the prebuilt code in {} cannot be used: ", self.folder)?;
+        match &self.mismatch {
+            Mismatch::OtherHosts(hosts) if hosts.is_empty() => f.write_str("there is none"),
+            Mismatch::OtherHosts(hosts) => write!(f, "there is some only for {}", hosts.join(", ")),
+            Mismatch::NewerFormat(format) => write!(
+                f,
+                "it has format {format}, and this hipspv reads up to {FORMAT}"
+            ),
+            Mismatch::Damaged(name) => write!(f, "its {name} is missing or damaged"),
+            Mismatch::Target(target) => write!(f, "it has no code for {target}"),
+            Mismatch::Setting {
+                name,
+                stored,
+                wanted,
+            } => write!(f, "`{name}` was {stored}, and is now {wanted}"),
+            Mismatch::File(name) => write!(f, "{name} has changed"),
+        }?;
+        match &self.toolchain {
+            Some(cause) => write!(f, "\nnor can it be rebuilt: {cause}"),
+            None => f.write_str("\nrun `cargo hipspv prebuild`"),
+        }
+    }
+}
+
+impl std::error::Error for PrebuiltError {}

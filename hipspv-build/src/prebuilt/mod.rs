@@ -1,0 +1,292 @@
+//! Libraries that are stored in a crate, so that its users need no compiler.
+//!
+//! `hipspv-prebuilt/<library>/<Rust target>/` holds `manifest.json`, `bindings.rs` and the
+//! archives. Every later release must read what this one stores: a change to those files, or to
+//! what their code needs of the runtime, takes a new [`FORMAT`] and a migration.
+
+mod error;
+mod recipe;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_format::home;
+use hipspv_format::target::Target;
+use serde::{Deserialize, Serialize};
+
+pub use self::error::{Mismatch, PrebuiltError};
+use self::recipe::Folders;
+use crate::Error;
+use crate::engine::Library;
+use crate::env::{self, Env};
+use crate::exec::Watched;
+use crate::files::{self, At};
+use crate::host::Link;
+use crate::plan::Products;
+use crate::settings::{Options, Settings, SettingsError};
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "hipspv-prebuilt";
+const MANIFEST: &str = "manifest.json";
+const BINDINGS: &str = "bindings.rs";
+/// Not `.a`, which many a `.gitignore` would keep out of the package.
+const ARCHIVE: &str = "archive.bin";
+
+const MODE_VARIABLE: &str = "HIPSPV_PREBUILD";
+const PACKAGES_VARIABLE: &str = "HIPSPV_PREBUILD_PACKAGES";
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Manifest {
+    format: u32,
+    targets: BTreeSet<String>,
+    settings: BTreeMap<String, String>,
+    /// The digest of each source and header, and `None` where a header would shadow another.
+    inputs: BTreeMap<String, Option<String>>,
+    /// The digest of each file beside the manifest.
+    contents: BTreeMap<String, Option<String>>,
+    /// What host code is linked with: a file beside the manifest, or else a system library.
+    links: Vec<String>,
+}
+
+/// The prebuilt form of one library for one Rust target, whether or not there is one.
+struct Prebuilt<'a> {
+    settings: &'a Settings,
+    recipe: BTreeMap<String, String>,
+    folder: Utf8PathBuf,
+}
+
+/// The library for a build script: the stored one if it serves, or else what `build` makes.
+/// `cargo hipspv prebuild` changes that through the environment.
+pub(crate) fn library(
+    options: &Options,
+    settings: &Settings,
+    env: &Env,
+    build: impl FnOnce() -> Result<Library, Error>,
+) -> Result<Library, Error> {
+    let context = &settings.context;
+    let hosts = context.root.join(FOLDER).join(&context.name);
+    let packages = env.get(PACKAGES_VARIABLE).unwrap_or_default();
+    let is_chosen = env::unwatched("CARGO_PKG_NAME")
+        .is_some_and(|name| packages.split(',').any(|chosen| chosen == name));
+    let mode = env.get(MODE_VARIABLE).filter(|_| is_chosen);
+    if mode.is_none() && !hosts.exists() {
+        return build();
+    }
+
+    let prebuilt = Prebuilt {
+        settings,
+        recipe: recipe::settings(options, settings, env),
+        folder: hosts.join(context.host.to_string()),
+    };
+    let mut library = match mode.as_deref() {
+        None => prebuilt.use_or(build),
+        Some("check") => prebuilt.load(
+            &prebuilt
+                .check()
+                .map_err(|mismatch| prebuilt.error(mismatch))?,
+        ),
+        Some("store") => build().and_then(|library| prebuilt.store(&library).map(|()| library)),
+        Some(other) => Err(SettingsError::Variable {
+            name: MODE_VARIABLE,
+            value: other.to_owned(),
+            expected: "`store` or `check`",
+        }
+        .into()),
+    }?;
+    library.watched.present.insert(hosts.into_string());
+    Ok(library)
+}
+
+impl Prebuilt<'_> {
+    fn use_or(&self, build: impl FnOnce() -> Result<Library, Error>) -> Result<Library, Error> {
+        let has_gpus_here = |manifest: &Manifest| {
+            self.settings
+                .native
+                .iter()
+                .all(|gpu| manifest.targets.contains(&gpu.to_string()))
+        };
+        let stored = self.check();
+        if let Some(manifest) = stored
+            .as_ref()
+            .ok()
+            .filter(|manifest| has_gpus_here(manifest))
+        {
+            return self.load(manifest);
+        }
+        match (build(), stored) {
+            // This machine's GPU is worth a rebuild, but not a failure.
+            (Err(Error::Toolchain(_)), Ok(manifest)) => self.load(&manifest),
+            (Err(Error::Toolchain(cause)), Err(mismatch)) => Err(PrebuiltError {
+                toolchain: Some(cause.into()),
+                ..self.error(mismatch)
+            }
+            .into()),
+            (result, _) => result,
+        }
+    }
+
+    fn error(&self, mismatch: Mismatch) -> PrebuiltError {
+        PrebuiltError {
+            folder: self.folder.clone(),
+            mismatch,
+            toolchain: None,
+        }
+    }
+
+    /// The manifest, if the stored code is what a build would make.
+    fn check(&self) -> Result<Manifest, Mismatch> {
+        let manifest = self.manifest()?;
+        let mut names = manifest.settings.keys().chain(self.recipe.keys());
+        if let Some(name) = names.find(|&name| manifest.settings.get(name) != self.recipe.get(name))
+        {
+            let value = |values: &BTreeMap<String, String>| {
+                values
+                    .get(name)
+                    .map_or("not set", String::as_str)
+                    .to_owned()
+            };
+            return Err(Mismatch::Setting {
+                name: name.clone(),
+                stored: value(&manifest.settings),
+                wanted: value(&self.recipe),
+            });
+        }
+        let mut wanted = self.settings.targets.iter().map(Target::to_string);
+        if let Some(target) = wanted.find(|target| !manifest.targets.contains(target)) {
+            return Err(Mismatch::Target(target));
+        }
+        let folders = Folders::of(self.settings);
+        for (name, stored) in &manifest.inputs {
+            let now = folders.path(name).filter(|path| path.exists());
+            if now.map(|path| recipe::digest(&path).unwrap_or_default()) != *stored {
+                return Err(Mismatch::File(name.clone()));
+            }
+        }
+        for (name, stored) in &manifest.contents {
+            if recipe::digest(&self.folder.join(name)) != *stored {
+                return Err(Mismatch::Damaged(name.clone()));
+            }
+        }
+        Ok(manifest)
+    }
+
+    fn manifest(&self) -> Result<Manifest, Mismatch> {
+        if !self.folder.exists() {
+            let hosts = self.folder.parent().map(files::list).unwrap_or_default();
+            let names = hosts.iter().filter_map(|path| path.file_name());
+            return Err(Mismatch::OtherHosts(names.map(str::to_owned).collect()));
+        }
+        let damaged = || Mismatch::Damaged(MANIFEST.to_owned());
+        let text = files::read_text(&self.folder.join(MANIFEST)).map_err(|_| damaged())?;
+        match serde_json::from_str(&text).map_err(|_| damaged())? {
+            Version { format: FORMAT } => serde_json::from_str(&text).map_err(|_| damaged()),
+            Version { format } => Err(Mismatch::NewerFormat(format)),
+        }
+    }
+
+    fn load(&self, manifest: &Manifest) -> Result<Library, Error> {
+        let products = Products {
+            bundles: Vec::new(),
+            bindings: self.settings.bindings_file(),
+            archive: self.settings.archive_file(),
+        };
+        // What an earlier build left for tools no longer describes the library.
+        files::remove_folder(&self.settings.work_dir())?;
+        copy(&self.folder.join(BINDINGS), &products.bindings)?;
+        copy(&self.folder.join(ARCHIVE), &products.archive)?;
+
+        let (folders, mut watched) = (Folders::of(self.settings), Watched::default());
+        for (name, digest) in &manifest.inputs {
+            let paths = if digest.is_some() {
+                &mut watched.present
+            } else {
+                &mut watched.absent
+            };
+            paths.extend(folders.path(name).map(Utf8PathBuf::into_string));
+        }
+        let link = |name: &String| {
+            if manifest.contents.contains_key(name) {
+                Link::Static(self.folder.join(name))
+            } else {
+                Link::System(name.clone())
+            }
+        };
+        Ok(Library {
+            products,
+            targets: manifest
+                .targets
+                .iter()
+                .filter_map(|name| name.parse().ok())
+                .collect(),
+            links: manifest.links.iter().map(link).collect(),
+            warnings: Vec::new(),
+            watched,
+        })
+    }
+
+    fn store(&self, library: &Library) -> Result<(), Error> {
+        let mut copies = vec![
+            (BINDINGS.to_owned(), &library.products.bindings),
+            (ARCHIVE.to_owned(), &library.products.archive),
+        ];
+        let mut links = Vec::new();
+        for link in &library.links {
+            links.push(match link {
+                Link::System(name) | Link::Shared { name, .. } => name.clone(),
+                Link::Static(path) => {
+                    let name = format!("{}.bin", path.file_stem().unwrap_or_default());
+                    copies.push((name.clone(), path));
+                    name
+                }
+            });
+        }
+        files::remove_folder(&self.folder)?;
+        let mut contents = BTreeMap::new();
+        for (name, path) in copies {
+            copy(path, &self.folder.join(&name))?;
+            contents.insert(name, recipe::digest(path));
+        }
+
+        let (folders, home) = (Folders::of(self.settings), home::home().unwrap_or_default());
+        let paths = library
+            .watched
+            .present
+            .iter()
+            .chain(&library.watched.absent)
+            .map(Utf8Path::new);
+        let own = paths.filter(|path| !path.starts_with(&home) && !path.is_dir());
+        let manifest = Manifest {
+            format: FORMAT,
+            targets: library.targets.iter().map(Target::to_string).collect(),
+            settings: self.recipe.clone(),
+            inputs: own
+                .filter_map(|path| Some((folders.name(path)?, recipe::digest(path))))
+                .collect(),
+            contents,
+            links,
+        };
+        let path = self.folder.join(MANIFEST);
+        Ok(files::write(
+            &path,
+            serde_json::to_string_pretty(&manifest).at(&path)? + "\n",
+        )?)
+    }
+}
+
+/// Unlike `fs::copy`, this does not pass on that a published crate's files are read-only.
+fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), Error> {
+    files::create_parent(to)?;
+    std::io::copy(
+        &mut fs::File::open(from).at(from)?,
+        &mut fs::File::create(to).at(to)?,
+    )
+    .at(to)?;
+    Ok(())
+}
