@@ -4,11 +4,13 @@
 //! headers unless a test says otherwise.
 
 mod driver;
+mod project;
 mod run;
 mod scratch;
 pub mod subcommand;
 pub mod tools;
 
 pub use self::driver::Driver;
+pub use self::project::{Built, Project};
 pub use self::run::{Printed, Run, command};
 pub use self::scratch::{Crate, Folder, cargo, target_dir, workspace};

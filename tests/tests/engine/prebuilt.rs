@@ -1,0 +1,137 @@
+//! Crates that ship their kernels.
+
+use std::fs;
+
+use hipspv_tests::{Built, Driver, Folder, Project, Run, cargo, command, target_dir, workspace};
+use insta::assert_snapshot;
+
+use crate::project;
+
+const SETTINGS: &str = "sources = ['k.hip']\ntargets = ['spirv64', 'gfx1100']\ninclude = ['inc']";
+const SOURCE: &str = "#include \"a.h\"\n__global__ void k(int *x) { *x = V; }\n";
+const STORED: &str = "hipspv-prebuilt/kernels/x86_64-unknown-linux-gnu";
+
+/// A project whose code has been stored, on a machine that then has no compiler.
+fn prebuilt(name: &str) -> (Project, Built) {
+    let mut project = project(name, SETTINGS);
+    project
+        .write("k.hip", SOURCE)
+        .write("inc/a.h", "#define V 1\n");
+    project
+        .env("TARGET", "x86_64-unknown-linux-gnu")
+        .env("HIPSPV_PREBUILD_PACKAGES", "other,p");
+    let built = project.env("HIPSPV_PREBUILD", "store").build();
+    project
+        .env("HIPSPV_PREBUILD", "")
+        .env("HIP_CLANG_PATH", "/nowhere");
+    (project, built)
+}
+
+#[test]
+fn stored_code_is_used_however_its_sources_were_checked_out() {
+    let (mut project, mut original) = prebuilt("prebuilt-used");
+    project.write("k.hip", format!("\u{feff}{}", SOURCE.replace('\n', "\r\n")));
+    fs::remove_dir_all(project.join("out")).unwrap();
+    original
+        .products
+        .retain(|name, _| !name.ends_with(".hipfb"));
+    assert!(project.build().products == original.products);
+    assert!(
+        project
+            .env("HIPSPV_TARGETS", "gfx1100")
+            .env("HIPSPV_PREBUILD", "check")
+            .build()
+            .ran
+            .is_empty()
+    );
+}
+
+#[test]
+fn stale_code_is_rebuilt_and_fails_the_check() {
+    let (mut project, original) = prebuilt("prebuilt-stale");
+    project.write("inc/a.h", "#define V 2\n");
+    let rebuilt = project.env("HIP_CLANG_PATH", "").build();
+    assert!(rebuilt.image("spirv64") != original.image("spirv64"));
+    assert_snapshot!(project.env("HIPSPV_PREBUILD", "check").error(), @"");
+}
+
+#[test]
+fn without_a_compiler_the_error_says_what_differs() {
+    let difference = |change: &dyn Fn(&mut Project)| {
+        let (mut project, _) = prebuilt("prebuilt-differs");
+        change(&mut project);
+        let error = project.error();
+        assert!(
+            error.contains("\nnor can it be rebuilt: HIP_CLANG_PATH"),
+            "{error}"
+        );
+        error
+            .lines()
+            .next()
+            .unwrap()
+            .split_once("cannot be used: ")
+            .unwrap()
+            .1
+            .to_owned()
+    };
+    assert_snapshot!(difference(&|p| _ = p.write("a.h", "#define V 3\n")), @"");
+    assert_snapshot!(difference(&|p| _ = p.configure(&format!("{SETTINGS}\ndefines = ['A']"))), @"");
+    assert_snapshot!(difference(&|p| _ = p.env("HIPSPV_TARGETS", "gfx90a")), @"");
+    assert_snapshot!(difference(&|p| _ = p.env("TARGET", "aarch64-apple-darwin")), @"");
+    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/archive.bin"), "")), @"");
+    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"");
+}
+
+/// The fixture was stored by the first release. It must never be stored again.
+#[test]
+fn a_package_in_format_1_builds_and_runs_with_no_compiler() {
+    let folder = Folder::new("prebuilt-format-1");
+    let fixture = workspace().join("tests/fixtures/prebuilt-format-1");
+    command("cp")
+        .arg("-R")
+        .arg(fixture.join("."))
+        .arg(&*folder)
+        .succeeds();
+    fs::copy(workspace().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    let patches = [("hipspv", "runtime-shim"), ("hipspv-build", "hipspv-build")];
+    let patches = patches.map(|(name, path)| {
+        format!(
+            "--config=patch.crates-io.{name}.path='{}'",
+            workspace().join(path)
+        )
+    });
+    cargo(&folder)
+        .args([
+            "package",
+            "--no-verify",
+            "--allow-dirty",
+            "--exclude-lockfile",
+        ])
+        .args(&patches)
+        .succeeds();
+    command("tar")
+        .current_dir(&*folder)
+        .arg("xf")
+        .arg(target_dir().join("package/prebuilt-format-1-0.1.0.crate"))
+        .succeeds();
+
+    let package = folder.join("prebuilt-format-1-0.1.0");
+    fs::copy(folder.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
+    // Cargo drops the table that keeps the package out of this repository's workspace.
+    let manifest = fs::read_to_string(package.join("Cargo.toml")).unwrap();
+    fs::write(package.join("Cargo.toml"), manifest + "\n[workspace]\n").unwrap();
+    let mut build = cargo(&package);
+    build
+        .arg("build")
+        .args(&patches)
+        .env_remove("HIPSPV_SDK")
+        .env("DOCS_RS", "1");
+    build
+        .env("HIP_CLANG_PATH", "/nowhere")
+        .env("LIBCLANG_PATH", "/nowhere")
+        .succeeds();
+    let printed = Driver::Pocl
+        .select(&mut command(target_dir().join("debug/prebuilt-format-1")))
+        .succeeds();
+    assert_eq!(printed.stdout, "[5.0, 8.0, 11.0] after 2 launches\n");
+}

@@ -1,0 +1,134 @@
+//! Sources and manifests as people save them.
+
+use std::fs;
+
+use crate::{KERNEL, ONE_SOURCE, project};
+
+#[test]
+fn a_bom_and_crlf_change_nothing() {
+    let project = project("sources-saved", ONE_SOURCE);
+    let files = [
+        ("k.hip", "#include <hip/hip_runtime.h>\n#include \"a.h\"\n/// Adds.\n/// Twice.\n__global__ void k(P p, int *x) { *x = \\\n p.a; }\n".to_owned()),
+        ("a.h", "#pragma once\n/** A point. */\nstruct P { int a; };\n".to_owned()),
+        ("Cargo.toml", fs::read_to_string(project.join("Cargo.toml")).unwrap()),
+    ];
+    let save_as = |convert: fn(&str) -> String| {
+        for (path, text) in &files {
+            project.write(path, convert(text));
+        }
+        project.build().products
+    };
+    let clean = save_as(str::to_owned);
+    assert!(clean == save_as(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))));
+}
+
+#[test]
+fn every_extension_and_odd_path_builds_and_is_watched() {
+    let project = project(
+        "sources $odd #é 'a' \"b\" [c]",
+        "sources = ['in $ide/*.hip', 'in $ide/*.cu', 'in $ide/*.cpp']\ntargets = ['spirv64', 'gfx1100']",
+    );
+    let names = [
+        "a.hip",
+        "a.cu",
+        "b c.cpp",
+        "d#'é.hip.cpp",
+        "UPPER.HIP",
+        "-e\"=.hip",
+    ];
+    for (index, name) in names.iter().enumerate() {
+        project.write(
+            &format!("in $ide/{name}"),
+            format!("#include \"h #$é.h\"\n__global__ void k{index}(T *) {{}}\n"),
+        );
+    }
+    project
+        .write("in $ide/h #$é.h", "using T = int;\n")
+        .write("in $ide/._a.hip", [0, 5, 22, 7]);
+    project.write("elsewhere", KERNEL);
+    std::os::unix::fs::symlink("../elsewhere", project.join("in $ide/link.hip")).unwrap();
+
+    let built = project.build();
+    assert_eq!(built.bundles().len(), names.len() + 1);
+    for name in ["k0", "k1", "k2", "k3", "k4", "k5", "fill"] {
+        assert!(built.bindings().contains(&format!("fn {name}(")), "{name}");
+    }
+    let watched = format!(
+        "cargo::rerun-if-changed={}\n",
+        project.join("in $ide/h #$é.h")
+    );
+    assert!(built.directives.contains(&watched), "{}", built.directives);
+    assert!(
+        !project
+            .build()
+            .ran
+            .iter()
+            .any(|step| step.starts_with("compile"))
+    );
+}
+
+#[test]
+fn a_warning_cannot_become_a_directive() {
+    let project = project("sources-injection", "sources = ['k.hip']");
+    project.write(
+        "k.hip",
+        format!("{KERNEL}#pragma message(\"a\\ncargo::rustc-cfg=b\\rcargo:rustc-cfg=c\")\n"),
+    );
+    let built = project.build();
+    assert!(
+        built
+            .warnings()
+            .iter()
+            .any(|line| line.contains("rustc-cfg=b"))
+    );
+    assert!(
+        built
+            .directives
+            .split(['\n', '\r'])
+            .all(|line| !line.starts_with("cargo::rustc-cfg") && !line.starts_with("cargo:r"))
+    );
+}
+
+#[test]
+fn instances_and_names_can_be_asked_for() {
+    let settings = "instantiate.'k.hip' = ['ns::sum<float, 256>', 'ns::sum<int, 2>']\nrename.'ns::sum<int, 2>' = 'pairs'";
+    let project = project("sources-instances", &format!("{ONE_SOURCE}\n{settings}"));
+    project.write(
+        "k.hip",
+        "namespace ns { template <class T, int N> __global__ void sum(T *x) { *x += N; } }",
+    );
+    let built = project.build();
+    assert!(
+        built.bindings().contains("fn pairs("),
+        "{}",
+        built.bindings()
+    );
+    let symbol = "_ZN2ns3sumIfLi256EEEvPT_";
+    assert!(built.bindings().contains(symbol));
+    for target in ["spirv64", "gfx1100"] {
+        assert!(
+            built
+                .image(target)
+                .windows(symbol.len())
+                .any(|name| name == symbol.as_bytes())
+        );
+    }
+}
+
+#[test]
+fn only_sources_that_host_code_needs_get_a_host_pass() {
+    let project = project("sources-host-pass", "sources = ['*.hip']");
+    project
+        .write("alone.hip", KERNEL)
+        .write("used.hip", "__global__ void used() {}\n")
+        .write("host.hip", "#include <hip/hip_runtime.h>\n__global__ void used();\nextern \"C\" void run() { used<<<1, 1>>>(); }\n");
+    let mut passes = project.build().ran;
+    passes.retain(|step| step.starts_with("compile") && step.ends_with("the host"));
+    assert_eq!(
+        passes,
+        [
+            "compile host.hip for the host",
+            "compile used.hip for the host"
+        ]
+    );
+}

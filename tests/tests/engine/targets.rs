@@ -1,0 +1,119 @@
+//! Device targets, and what is made for each.
+
+use hipspv_format::bundle;
+use hipspv_tests::{Built, Project, Run, command, tools};
+
+use crate::{KERNEL, project};
+
+fn ids(built: &Built) -> Vec<&str> {
+    let table = bundle::table(built.bundles()[0]).unwrap();
+    table.iter().skip(1).map(|entry| entry.id).collect()
+}
+
+/// The ELF header and metadata of one code object.
+fn described(project: &Project, built: &Built, target: &str) -> String {
+    project.write("image", built.image(target));
+    let readelf = command(tools::llvm("llvm-readelf"))
+        .args(["-h", "--notes"])
+        .arg(project.join("image"))
+        .succeeds();
+    readelf
+        .stdout
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn every_kind_of_target_shares_one_bundle() {
+    let project = project(
+        "targets-kinds",
+        "sources = ['k.hip']\n\
+         targets = ['amdgcnspirv;gfx90a:xnack+;gfx90a:xnack-', 'gfx11-generic gfx1030', 'spirv64']\n\
+         for.gfx1030.flags = ['-mwavefrontsize64']\nfor.amd.defines = ['V=1']\nfor.spirv64.defines = ['V=2']\nfor.host.defines = ['V=3']",
+    );
+    project.write(
+        "k.hip",
+        "__global__ void k(float *x) { *x = sinf(*x) + V * warpSize; }\n",
+    );
+    let built = project.build();
+    assert_eq!(
+        ids(&built),
+        [
+            "hip-spirv64----generic",
+            "hipv4-amdgcn-amd-amdhsa--gfx1030",
+            "hipv4-amdgcn-amd-amdhsa--gfx11-generic",
+            "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-",
+            "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+",
+            "hip-spirv64-amd-amdhsa--amdgcnspirv",
+        ]
+    );
+    for (target, facts) in [
+        ("gfx1030", ["ABI Version: 3", ".wavefront_size: 64"]),
+        ("gfx11-generic", ["ABI Version: 4", ".wavefront_size: 32"]),
+        ("gfx90a:xnack+", ["gfx90a, xnack+", ".wavefront_size: 64"]),
+    ] {
+        let description = described(&project, &built, target);
+        assert!(
+            facts.iter().all(|fact| description.contains(fact)),
+            "{description}"
+        );
+    }
+}
+
+#[test]
+fn the_variable_replaces_the_targets_and_no_gpu_is_needed() {
+    let mut project = project(
+        "targets-variable",
+        "sources = ['k.hip']\ntargets = ['gfx90a']",
+    );
+    project.write("k.hip", KERNEL);
+    assert_eq!(
+        ids(&project.env("HIPSPV_TARGETS", "gfx1100").build()),
+        ["hipv4-amdgcn-amd-amdhsa--gfx1100"]
+    );
+    // With no AMD GPU this is `spirv64`.
+    assert!(!ids(&project.env("HIPSPV_TARGETS", "native").build()).is_empty());
+}
+
+#[test]
+fn only_bundles_for_amd_alone_are_compressed() {
+    let mut project = project(
+        "targets-compress",
+        "sources = ['k.hip']\ntargets = ['gfx90a', 'gfx1100']\ncompress = true",
+    );
+    project.write("k.hip", KERNEL);
+    assert!(project.build().bundles()[0].starts_with(b"CCOB\x02\0"));
+    let listing = command(tools::llvm("clang-offload-bundler"))
+        .args(["-list", "-type=o", "-input"])
+        .arg(project.join("out/kernels.k.hipfb"))
+        .succeeds();
+    assert!(listing.stdout.contains("gfx90a") && listing.stdout.contains("gfx1100"));
+    assert!(
+        project
+            .env("HIPSPV_TARGETS", "spirv64,gfx90a")
+            .build()
+            .bundles()[0]
+            .starts_with(bundle::MAGIC)
+    );
+}
+
+#[test]
+fn debug_information_goes_only_where_it_is_valid() {
+    let project = project(
+        "targets-debug",
+        "sources = ['k.hip']\ntargets = ['spirv64', 'gfx1100']\nflags = ['-g']",
+    );
+    project.write("k.hip", KERNEL);
+    let built = project.build();
+    assert!(
+        built
+            .image("gfx1100")
+            .windows(11)
+            .any(|name| name == b".debug_info")
+    );
+    project.write("k.spv", built.image("spirv64"));
+    command(tools::Prefix::Spirv.join("bin/spirv-val"))
+        .arg(project.join("k.spv"))
+        .succeeds();
+}
