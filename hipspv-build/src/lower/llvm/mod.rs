@@ -5,6 +5,7 @@ mod overflow;
 mod relocate;
 mod repair;
 mod syntax;
+mod widen;
 
 pub(super) use self::locate::locate;
 pub(super) use self::relocate::KERNEL as RELOCATING_KERNEL;

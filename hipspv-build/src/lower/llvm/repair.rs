@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use super::relocate::Relocator;
-use super::{overflow, syntax};
+use super::{overflow, syntax, widen};
 
 /// Returns a module that means the same as `assembly` to [`crate::lower::lower`].
 pub(crate) fn repair(assembly: &str) -> String {
     let functions: HashSet<&str> = assembly.lines().filter_map(syntax::function_name).collect();
     let mut relocator = Relocator::new(functions);
     let mut repaired = String::with_capacity(assembly.len());
-    for line in assembly.lines() {
-        let replacement = overflow::definition(line).or_else(|| relocator.take_addresses(line));
+    for (number, line) in assembly.lines().enumerate() {
+        let replacement = overflow::definition(line).or_else(|| widen::replacement(line, number)).or_else(|| relocator.take_addresses(line));
         let mut line = replacement.unwrap_or_else(|| line.to_owned());
         // An array without a size, as `extern __shared__` has. In a struct, one element would
         // move what follows.

@@ -4,6 +4,7 @@ mod addresses;
 mod arguments;
 mod arithmetic;
 mod demote;
+mod copies;
 mod divergence;
 mod exits;
 mod initializers;
@@ -34,6 +35,7 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     refuse::run(module)?;
     phis::run(module);
     arithmetic::run(module);
+    copies::run(module);
     integers::run(module)?;
     retype::run(module);
     addresses::compute(module);
@@ -54,7 +56,17 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     shared::run(module);
     variables::run(module);
     pointers::annotate(module);
+    rename_functions(module);
     Ok(())
+}
+
+/// Drivers take a function for one of their own if its name is, such as `clamp(float, ...)`.
+fn rename_functions(module: &mut Module) {
+    let kernels = module.kernel_functions();
+    for function in module.functions.iter().filter(|it| !kernels.contains(&it.id)) {
+        let name = module.globals.names.entry(function.id).or_default();
+        name.insert_str(0, "device.");
+    }
 }
 
 /// Whether `instruction` is a barrier for the whole block.
