@@ -1,29 +1,43 @@
-//! Turns an interface into Rust source.
+//! Turns interfaces into Rust source.
 
 use std::collections::BTreeMap;
 
 use crate::host::HostTarget;
-use crate::interface::{Error, Interface, Libclang, View};
+use crate::interface::{Interface, Libclang, View};
 
+/// Everything that one `Build::compile` makes.
 pub(crate) struct Library<'a> {
-    pub(crate) host: &'a HostTarget,
-    pub(crate) symbol_prefix: &'a str,
-    pub(crate) renames: &'a BTreeMap<String, String>,
-    pub(crate) modules: Vec<Module<'a>>,
+    /// The name given to `compile`.
+    pub name: &'a str,
+    pub host: &'a HostTarget,
+    /// The host function `f` links as this followed by `f`.
+    pub symbol_prefix: &'a str,
+    /// Rust names that the user chose, by C++ name.
+    pub renames: &'a BTreeMap<String, String>,
+    pub modules: Vec<Module<'a>>,
 }
 
+/// One fat binary.
 pub(crate) struct Module<'a> {
-    pub(crate) label: &'a str,
-    pub(crate) wrapper_symbol: String,
-    pub(crate) sources: Vec<Source<'a>>,
+    /// What messages call it.
+    pub label: &'a str,
+    pub wrapper_symbol: String,
+    pub sources: Vec<Source<'a>>,
 }
 
 pub(crate) struct Source<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) internal_suffix: &'a str,
-    pub(crate) views: Vec<(View, &'a Interface)>,
+    /// The path from the crate's folder.
+    pub path: &'a str,
+    /// What clang appends to the symbols of kernels with internal linkage; empty without rdc.
+    pub internal_suffix: &'a str,
+    /// The views that were read. The first is a device's.
+    pub views: Vec<(View, &'a Interface)>,
 }
 
-pub(crate) fn generate(_: &Libclang, _: &Library) -> Result<String, Error> {
+mod error;
+pub use error::Error;
+
+/// The Rust source of a library's bindings.
+pub(crate) fn generate(_: &Libclang, _: &Library<'_>) -> Result<String, Error> {
     Ok(String::new())
 }

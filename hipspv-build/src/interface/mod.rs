@@ -1,79 +1,103 @@
 //! What a source offers to Rust, as the compiler sees it.
+//!
+//! [`read`] parses one [`View`] of a source with libclang and returns plain data, which can be
+//! cached and needs no compiler afterwards.
+
+mod bounds;
+mod clang;
+mod constants;
+mod files;
+mod items;
+mod layout;
+mod linking;
+mod model;
+mod names;
+mod probe;
+mod types;
 
 use std::fmt;
-use std::str::FromStr;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_format::target::{ParseTargetError, Target};
-use serde::{Deserialize, Serialize};
+use hipspv_format::Target;
 
-pub(crate) type Error = std::io::Error;
+pub(crate) use clang::Libclang;
+pub(crate) use model::*;
 
-/// One pass over a source.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// One of the compiler's passes over a source. The preprocessor can make each see different code.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum View {
     Device(Target),
     Host,
+}
+
+/// An interface, and the files that it was read from.
+pub(crate) struct Reading {
+    pub interface: Interface,
+    /// Every file read outside the precompiled header.
+    pub files: Vec<Utf8PathBuf>,
+}
+
+/// Why a source could not be read at all. Mistakes in its code are not among the reasons.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// libclang could not be loaded.
+    Load {
+        /// The library's file.
+        path: Utf8PathBuf,
+        /// What the loader said.
+        reason: String,
+    },
+    /// libclang crashed.
+    Crash(Utf8PathBuf),
+    /// libclang could not start on the source: the file, a flag or the precompiled header is unfit.
+    Refused(Utf8PathBuf),
+}
+
+/// Reads the interface of `source`, given the clang driver's arguments for one view of it.
+///
+/// Nothing in the result depends on where `root`, the crate's folder, is.
+pub(crate) fn read(
+    libclang: &Libclang,
+    source: &Utf8Path,
+    args: &[String],
+    root: &Utf8Path,
+) -> Result<Reading, Error> {
+    let unit = libclang.parse_file(source, args)?;
+    let cursors = unit.user_cursors();
+    let (mut interface, bounds) = items::read(&cursors);
+    probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
+    // `__FILE__` would tie the bindings to this checkout.
+    interface.constants.retain(|constant| match &constant.value {
+        Value::Text(text) => !(root.is_absolute() && text.contains(root.as_str())),
+        _ => true,
+    });
+
+    let files = unit.files();
+    interface.has_errors = unit.has_errors();
+    interface.uses_system_headers = files::use_system_headers(&cursors);
+    interface.varies_by_view |= files::may_vary_by_view(&files);
+    let files = files.iter().map(|file| file.path()).collect();
+    Ok(Reading { interface, files })
 }
 
 impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Device(target) => target.fmt(f),
-            Self::Host => f.write_str("host"),
+            Self::Host => f.write_str("the host"),
         }
     }
 }
 
-impl FromStr for View {
-    type Err = ParseTargetError;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name {
-            "host" => Ok(Self::Host),
-            _ => name.parse().map(Self::Device),
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Load { path, reason } => write!(f, "cannot load libclang from {path}: {reason}"),
+            Self::Crash(source) => write!(f, "libclang crashed while reading {source}"),
+            Self::Refused(source) => write!(f, "libclang cannot read {source} with these flags"),
         }
     }
 }
 
-#[derive(Default, Deserialize, Serialize)]
-pub(crate) struct Interface {
-    pub(crate) has_errors: bool,
-    pub(crate) has_host_code: bool,
-    pub(crate) uses_system_headers: bool,
-    pub(crate) varies_by_view: bool,
-    pub(crate) kernels: Vec<()>,
-    pub(crate) defines: Vec<String>,
-    pub(crate) declares: Vec<String>,
-}
-
-impl Interface {
-    pub(crate) fn is_empty(&self) -> bool {
-        false
-    }
-}
-
-pub(crate) struct Reading {
-    pub(crate) interface: Interface,
-    pub(crate) files: Vec<Utf8PathBuf>,
-}
-
-pub(crate) struct Libclang;
-
-impl Libclang {
-    pub(crate) fn load(_: &Utf8Path) -> Result<Self, Error> {
-        Ok(Self)
-    }
-}
-
-pub(crate) fn read(
-    _: &Libclang,
-    source: &Utf8Path,
-    _: &[String],
-    _: &Utf8Path,
-) -> Result<Reading, Error> {
-    Ok(Reading {
-        interface: Interface::default(),
-        files: vec![source.to_owned()],
-    })
-}
+impl std::error::Error for Error {}

@@ -1,0 +1,77 @@
+//! Types as clang has them.
+
+use std::ffi::c_uint;
+use std::marker::PhantomData;
+
+use clang_sys::*;
+
+use super::unit::Unit;
+use super::{Cursor, FromRaw, accessors};
+
+/// A type in a [`Unit`].
+#[derive(Clone, Copy)]
+pub(crate) struct Ty<'u> {
+    raw: CXType,
+    lifetime: PhantomData<&'u Unit>,
+}
+
+impl FromRaw<CXType> for Ty<'_> {
+    fn from_raw(raw: CXType) -> Self {
+        Self {
+            raw,
+            lifetime: PhantomData,
+        }
+    }
+}
+
+impl<'u> Ty<'u> {
+    accessors! {
+        /// For an unnamed type, this holds a path.
+        spelling() -> String = clang_getTypeSpelling;
+        canonical() -> Self = clang_getCanonicalType;
+        unqualified() -> Self = clang_getUnqualifiedType;
+        /// What an elaborated type such as `struct S` or `std::size_t` names.
+        named() -> Self = clang_Type_getNamedType;
+        pointee() -> Self = clang_getPointeeType;
+        element() -> Self = clang_getElementType;
+        element_count() -> Option<u64> = clang_getNumElements;
+        result() -> Self = clang_getResultType;
+        parameter_count() -> Option<u64> = clang_getNumArgTypes;
+        parameter(index: c_uint) -> Self = clang_getArgType;
+        declaration() -> Option<Cursor<'u>> = clang_getTypeDeclaration;
+        size() -> Option<u64> = clang_Type_getSizeOf;
+        align() -> Option<u64> = clang_Type_getAlignOf;
+        is_const() -> bool = clang_isConstQualifiedType;
+        is_variadic() -> bool = clang_isFunctionTypeVariadic;
+        is_pod() -> bool = clang_isPODType;
+    }
+
+    pub(crate) fn kind(self) -> CXTypeKind {
+        self.raw.kind
+    }
+
+    /// The fields that a record declares itself. Template instances have them, but no children.
+    pub(crate) fn fields(self) -> Vec<Cursor<'u>> {
+        self.members(clang_Type_visitFields)
+    }
+
+    /// The direct bases of a record. libclang tells them from version 20.
+    pub(crate) fn bases(self) -> Option<Vec<Cursor<'u>>> {
+        clang_visitCXXBaseClasses::is_loaded().then(|| self.members(clang_visitCXXBaseClasses))
+    }
+
+    fn members<R>(
+        self,
+        visit: unsafe fn(CXType, CXFieldVisitor, CXClientData) -> R,
+    ) -> Vec<Cursor<'u>> {
+        extern "C" fn push(member: CXCursor, data: CXClientData) -> CXVisitorResult {
+            // SAFETY: `data` is the vector below.
+            unsafe { &mut *data.cast::<Vec<Cursor<'_>>>() }.push(Cursor::from_raw(member));
+            CXVisit_Continue
+        }
+        let mut members = Vec::new();
+        // SAFETY: the unit is alive, and `push` is not called after this returns.
+        unsafe { visit(self.raw, push, (&raw mut members).cast()) };
+        members
+    }
+}

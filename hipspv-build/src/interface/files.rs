@@ -1,0 +1,79 @@
+//! What the user's files say about headers and views.
+
+use clang_sys::CXCursor_InclusionDirective;
+
+use super::clang::{Cursor, File};
+
+/// The headers that clang has for every target, with no C library.
+const FREESTANDING: [&str; 8] = [
+    "float.h",
+    "iso646.h",
+    "limits.h",
+    "stdalign.h",
+    "stdarg.h",
+    "stdbool.h",
+    "stddef.h",
+    "stdint.h",
+];
+
+/// Parts of the names whose values depend on the view.
+const VIEW_DEPENDENT: [&str; 4] = ["warpSize", "__AMDGCN", "__amdgcn_", "__HIP"];
+
+/// Whether the user's files ask for a system header that is neither HIP's nor freestanding.
+/// One that cannot be found counts.
+pub(super) fn use_system_headers(cursors: &[Cursor<'_>]) -> bool {
+    let includes = cursors.iter();
+    let mut includes = includes.filter(|cursor| cursor.kind() == CXCursor_InclusionDirective);
+    includes.any(|include| {
+        let name = include.spelling();
+        let is_ours = name.starts_with("hip/") || name.starts_with("hipspv/");
+        !is_ours
+            && !FREESTANDING.contains(&name.as_str())
+            && include.included_file().is_none_or(File::is_system_header)
+    })
+}
+
+/// Whether the text of the user's files could mean something else in another view.
+///
+/// libclang does not record a test of an undefined macro, so this looks at the text. It errs only
+/// towards yes, which costs a parse of each view.
+pub(super) fn may_vary_by_view(files: &[File<'_>]) -> bool {
+    let mut files = files.iter().filter(|file| !file.is_system_header());
+    files.any(|file| may_vary(&String::from_utf8_lossy(file.contents())))
+}
+
+fn may_vary(text: &str) -> bool {
+    let mut directives = text.split('#').skip(1).map(str::trim_start).peekable();
+    while let Some(directive) = directives.next() {
+        let is_condition = ["if", "el", "/", "\\"].map(|start| directive.starts_with(start));
+        let next = directives.peek().copied().unwrap_or_default();
+        if is_condition.contains(&true) && !is_include_guard(directive, next) {
+            return true;
+        }
+    }
+    VIEW_DEPENDENT.iter().any(|name| text.contains(name))
+}
+
+/// Whether two directives in a row guard a header with a name that no compiler predefines.
+fn is_include_guard(first: &str, second: &str) -> bool {
+    fn operand<'a>(directive: &'a str, keyword: &str) -> Option<&'a str> {
+        directive.strip_prefix(keyword)?.split_whitespace().next()
+    }
+    let tested = operand(first, "ifndef").filter(|name| !name.starts_with('_'));
+    tested.is_some() && tested == operand(second, "define")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_vary;
+
+    #[test]
+    fn only_conditions_and_target_constants_vary() {
+        assert!(!may_vary("#ifndef A_H\r\n#define A_H\r\nint a;\n#endif"));
+        assert!(!may_vary("#pragma once\n#include <hip/hip_runtime.h>"));
+        assert!(may_vary("#  ifdef __gfx90a__\n#endif"));
+        assert!(may_vary("#ifndef __gfx90a__\n#define __gfx90a__\n#endif"));
+        assert!(may_vary("#ifndef A\n#define A\n#else\n#endif"));
+        assert!(may_vary("struct Lanes { int lane[warpSize]; };"));
+    }
+}

@@ -1,0 +1,220 @@
+//! Walks the user's declarations and sorts them into an interface.
+
+#![allow(non_upper_case_globals, reason = "libclang's constants")]
+
+use std::collections::{HashMap, HashSet};
+
+use clang_sys::*;
+
+use super::clang::{Cursor, File};
+use super::linking::{self, Attributes};
+use super::types::{self, Types};
+use super::{Alias, Constant, HostFunction, Interface, Kernel, Name, Obstacle, Parameter};
+use super::{Type, Variable, bounds, constants, names};
+
+/// The interface of a source's top-level declarations, and the expression of each launch bound
+/// with the index of its kernel.
+pub(super) fn read(cursors: &[Cursor<'_>]) -> (Interface, Vec<(usize, String)>) {
+    let mut reader = Reader::default();
+    for cursor in cursors {
+        reader.declaration(*cursor);
+    }
+    let mut interface = reader.interface;
+    interface.definitions = reader.types.finish();
+    interface.varies_by_view = reader.types.varies_by_view;
+    (interface, reader.bounds)
+}
+
+#[derive(Default)]
+struct Reader<'u> {
+    interface: Interface,
+    bounds: Vec<(usize, String)>,
+    types: Types<'u>,
+    /// The symbols of the kernels so far: an instance can be visited more than once.
+    kernels: HashSet<String>,
+    aliases: HashSet<Name>,
+    file_digests: HashMap<File<'u>, blake3::Hash>,
+}
+
+impl<'u> Reader<'u> {
+    fn declaration(&mut self, cursor: Cursor<'u>) {
+        match cursor.kind() {
+            _ if cursor.is_invalid() => {}
+            CXCursor_Namespace | CXCursor_LinkageSpec | CXCursor_StructDecl
+            | CXCursor_ClassDecl | CXCursor_UnionDecl => {
+                for child in cursor.children_where(Cursor::is_users) {
+                    self.declaration(child);
+                }
+            }
+            // The members of a template have no symbols until it is instantiated.
+            _ if is_in_template(cursor) => {}
+            CXCursor_FunctionDecl | CXCursor_CXXMethod | CXCursor_Constructor
+            | CXCursor_Destructor | CXCursor_ConversionFunction => self.function(cursor),
+            CXCursor_VarDecl => self.variable(cursor),
+            CXCursor_EnumDecl if cursor.is_definition() => self.enumeration(cursor),
+            _ if types::is_alias(cursor) => self.alias(cursor),
+            _ => {}
+        }
+    }
+
+    fn function(&mut self, function: Cursor<'u>) {
+        if !function.is_definition() {
+            return self.declared(function);
+        }
+        if linking::is_external(function) && !function.is_inline() {
+            self.interface.defines.push(function.symbol());
+        }
+        let attributes = Attributes::of(function);
+        if attributes.kernel {
+            return self.kernel(function, attributes);
+        }
+        if attributes.device && !attributes.host
+            || !linking::function_is_reachable(function, attributes)
+        {
+            return;
+        }
+        let is_extern_c = linking::is_extern_c(function);
+        self.interface.has_host_code |= is_extern_c || !attributes.device;
+        if is_extern_c {
+            self.host_function(function);
+        }
+    }
+
+    fn declared(&mut self, declaration: Cursor<'u>) {
+        if linking::is_external(declaration) && declaration.definition().is_none() {
+            self.interface.declares.push(declaration.symbol());
+        }
+    }
+
+    fn kernel(&mut self, kernel: Cursor<'u>, attributes: Attributes) {
+        let symbol = kernel.symbol();
+        if !self.kernels.insert(symbol.clone()) {
+            return;
+        }
+        if let Some(bound) = attributes.others.then(|| bounds::expression(kernel)).flatten() {
+            self.bounds.push((self.interface.kernels.len(), bound));
+        }
+        let name = names::of(kernel);
+        let declared = parameters(kernel);
+        let mut parameters = declared.iter().map(|it| self.parameter(*it)).collect();
+        if name.local.contains(names::UNNAMED) {
+            parameters = Err("it involves a lambda or another type with no name".to_owned());
+        }
+        let signature = declared.iter().map(|it| names::of_type(it.ty())).collect();
+        let digest = self.digest(kernel);
+        self.interface.kernels.push(Kernel {
+            name,
+            symbol,
+            doc: kernel.comment(),
+            signature,
+            parameters,
+            max_threads: None,
+            is_internal: linking::is_internal(kernel),
+            digest,
+        });
+    }
+
+    fn parameter(&mut self, parameter: Cursor<'u>) -> Result<Parameter, Obstacle> {
+        let name = parameter.spelling();
+        match self.types.parameter(parameter.ty())? {
+            Type::Callback(_) => Err("it takes a pointer to a device function".to_owned()),
+            ty => Ok(Parameter { name, ty }),
+        }
+    }
+
+    /// A digest of a function after macro expansion, and of the file that defines it.
+    fn digest(&mut self, function: Cursor<'u>) -> String {
+        let mut hasher = blake3::Hasher::new();
+        if let Some(file) = function.file() {
+            let digest = self.file_digests.entry(file);
+            hasher.update(digest.or_insert_with(|| blake3::hash(file.contents())).as_bytes());
+        }
+        hasher.update(function.printed().as_bytes());
+        hasher.finalize().to_hex()[..16].to_owned()
+    }
+
+    fn host_function(&mut self, function: Cursor<'u>) {
+        let prototype = self.types.prototype(function.ty()).map(|mut prototype| {
+            for (parameter, declared) in prototype.parameters.iter_mut().zip(parameters(function)) {
+                parameter.name = declared.spelling();
+            }
+            prototype
+        });
+        self.interface.functions.push(HostFunction {
+            name: names::of(function),
+            doc: function.comment(),
+            prototype,
+        });
+    }
+
+    fn variable(&mut self, variable: Cursor<'u>) {
+        let attributes = Attributes::of(variable);
+        if attributes.shared {
+            return;
+        }
+        let is_external = linking::is_external(variable);
+        let is_state = attributes.device && is_external && !variable.ty().canonical().is_const();
+        let value = variable.initializer().filter(|_| !is_state);
+        let value = value.and_then(|_| constants::value(&mut self.types, variable));
+        let is_constant = value.is_some();
+        if let Some(value) = value {
+            let (name, doc) = (names::of(variable), variable.comment());
+            self.interface.constants.push(Constant { name, doc, value });
+        }
+        if !variable.is_definition() {
+            return self.declared(variable);
+        }
+        if is_external {
+            self.interface.defines.push(variable.symbol());
+        }
+        if !attributes.device {
+            self.interface.has_host_code |= linking::variable_is_reachable(variable);
+        } else if !is_constant {
+            let name = names::of(variable);
+            let ty = match is_state {
+                true => self.types.convert(variable.ty(), Some(&name)),
+                false => Err("it is `static` or `const`, so the compiler may fold it away".into()),
+            };
+            self.interface.variables.push(Variable {
+                name,
+                symbol: variable.symbol(),
+                doc: variable.comment(),
+                ty,
+            });
+        }
+    }
+
+    fn enumeration(&mut self, declaration: Cursor<'u>) {
+        if declaration.is_anonymous() {
+            let constants = constants::of_unnamed_enum(declaration);
+            self.interface.constants.extend(constants);
+        } else {
+            // Converting a type records its definition, if it can have one.
+            let _ = self.types.convert(declaration.ty(), None);
+        }
+    }
+
+    fn alias(&mut self, alias: Cursor<'u>) {
+        let name = names::of(alias);
+        let is_member = name.local.contains("::");
+        if !is_member
+            && self.aliases.insert(name.clone())
+            && let Ok(ty) = self.types.convert(alias.aliased_type(), Some(&name))
+            && !matches!(&ty, Type::Named(target) if *target == name)
+        {
+            let doc = alias.comment();
+            self.interface.aliases.push(Alias { name, doc, ty });
+        }
+    }
+}
+
+fn parameters(function: Cursor<'_>) -> Vec<Cursor<'_>> {
+    let indices = 0..function.parameter_count().unwrap_or(0) as u32;
+    indices.map(|index| function.parameter(index)).collect()
+}
+
+fn is_in_template(cursor: Cursor<'_>) -> bool {
+    let templates = CXCursor_FunctionTemplate..=CXCursor_ClassTemplatePartialSpecialization;
+    let mut scopes = std::iter::successors(cursor.parent(), |scope| scope.parent());
+    scopes.any(|scope| templates.contains(&scope.kind()))
+}
