@@ -1,9 +1,23 @@
 //! Turns interfaces into Rust source.
+//!
+//! [`merge`] makes one list of items from the views of each source, and stops where [`compare`]
+//! finds that they disagree. [`share`] finds what several sources have in common, [`name`] gives
+//! each item its Rust path, and [`write`] writes them out.
+
+mod compare;
+mod error;
+mod item;
+mod merge;
+mod name;
+mod share;
+mod words;
+mod write;
 
 use std::collections::BTreeMap;
 
 use crate::host::HostTarget;
 use crate::interface::{Interface, Libclang, View};
+pub use error::Error;
 
 /// Everything that one `Build::compile` makes.
 pub(crate) struct Library<'a> {
@@ -34,10 +48,14 @@ pub(crate) struct Source<'a> {
     pub views: Vec<(View, &'a Interface)>,
 }
 
-mod error;
-pub use error::Error;
-
 /// The Rust source of a library's bindings.
-pub(crate) fn generate(_: &Libclang, _: &Library<'_>) -> Result<String, Error> {
-    Ok(String::new())
+pub(crate) fn generate(libclang: &Libclang, library: &Library<'_>) -> Result<String, Error> {
+    let mut sources = Vec::new();
+    for (module, contents) in library.modules.iter().enumerate() {
+        for source in &contents.sources {
+            sources.push(merge::views(source, module)?);
+        }
+    }
+    sources.sort_by_key(|source| source.path);
+    write::library(libclang, library, &name::items(library, &sources)?)
 }

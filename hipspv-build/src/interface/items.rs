@@ -14,8 +14,8 @@ use super::{Type, Variable, bounds, constants, names};
 
 /// The interface of a source's top-level declarations, and the expression of each launch bound
 /// with the index of its kernel.
-pub(super) fn read(cursors: &[Cursor<'_>]) -> (Interface, Vec<(usize, String)>) {
-    let mut reader = Reader::default();
+pub(super) fn read<'u>(cursors: &[Cursor<'u>], types: Types<'u>) -> (Interface, Vec<(usize, String)>) {
+    let mut reader = Reader { types, ..Reader::default() };
     for cursor in cursors {
         reader.declaration(*cursor);
     }
@@ -122,14 +122,15 @@ impl<'u> Reader<'u> {
         }
     }
 
-    /// A digest of a function after macro expansion, and of the file that defines it.
+    /// A digest of a function's body after macro expansion, and of the file that defines it.
     fn digest(&mut self, function: Cursor<'u>) -> String {
         let mut hasher = blake3::Hasher::new();
         if let Some(file) = function.file() {
             let digest = self.file_digests.entry(file);
             hasher.update(digest.or_insert_with(|| blake3::hash(file.contents())).as_bytes());
         }
-        hasher.update(function.printed().as_bytes());
+        let printed = function.printed();
+        hasher.update(printed[printed.find('{').unwrap_or(0)..].as_bytes());
         hasher.finalize().to_hex()[..16].to_owned()
     }
 

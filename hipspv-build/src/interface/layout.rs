@@ -72,7 +72,8 @@ impl<'u> Flattener<'_, 'u> {
         let mut end = Some(0);
         for base in bases {
             let base_type = base.ty().canonical();
-            let unknown = || format!("reading the bases of `{}` takes libclang 20", self.name);
+            let name = self.name;
+            let unknown = || format!("reading the bases of `{name}` takes libclang 20");
             let record = base_type.declaration().and_then(Cursor::definition);
             let (Some(record), Some(size), Some(align)) =
                 (record, base_type.size(), base_type.align())

@@ -16,9 +16,10 @@ mod probe;
 mod types;
 
 use std::fmt;
+use std::str::FromStr;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_format::Target;
+use hipspv_format::target::{ParseTargetError, Target};
 
 pub(crate) use clang::Libclang;
 pub(crate) use model::*;
@@ -65,7 +66,7 @@ pub(crate) fn read(
 ) -> Result<Reading, Error> {
     let unit = libclang.parse_file(source, args)?;
     let cursors = unit.user_cursors();
-    let (mut interface, bounds) = items::read(&cursors);
+    let (mut interface, bounds) = items::read(&cursors, types::Types::new(args));
     probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
     // `__FILE__` would tie the bindings to this checkout.
     interface.constants.retain(|constant| match &constant.value {
@@ -85,7 +86,18 @@ impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Device(target) => target.fmt(f),
-            Self::Host => f.write_str("the host"),
+            Self::Host => f.write_str("host"),
+        }
+    }
+}
+
+impl FromStr for View {
+    type Err = ParseTargetError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "host" => Ok(Self::Host),
+            _ => name.parse().map(Self::Device),
         }
     }
 }

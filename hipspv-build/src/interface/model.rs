@@ -217,7 +217,35 @@ impl Scalar {
     }
 }
 
+impl Definition {
+    /// The fields of a record; none for an enum.
+    pub(crate) fn fields(&self) -> &[Field] {
+        match &self.shape {
+            Shape::Record(record) => &record.fields,
+            Shape::Enum(..) => &[],
+        }
+    }
+}
+
+impl Prototype {
+    /// The types of the parameters and of the result.
+    pub(crate) fn types(&self) -> impl Iterator<Item = &Type> {
+        let parameters = self.parameters.iter().map(|parameter| &parameter.ty);
+        parameters.chain([&self.result])
+    }
+}
+
 impl Type {
+    /// Adds the structs, unions and enums that this is made of or points to.
+    pub(crate) fn collect_names<'a>(&'a self, names: &mut Vec<&'a Name>) {
+        match self {
+            Self::Named(name) => names.push(name),
+            Self::Pointer { pointee: inner, .. } | Self::Array(inner, _) => inner.collect_names(names),
+            Self::Callback(prototype) => prototype.types().for_each(|ty| ty.collect_names(names)),
+            Self::Void | Self::Scalar(_) | Self::Vector(..) | Self::Dim3 => {}
+        }
+    }
+
     /// An array of bytes, for data that Rust cannot describe.
     pub(crate) fn bytes(size: u64) -> Self {
         Self::Array(Box::new(Self::Scalar(Scalar::Unsigned(1))), size)

@@ -67,7 +67,7 @@ pub(super) fn evaluate(
         let Some((question, _)) = index.and_then(|index| questions.get(index)) else {
             continue;
         };
-        match (question, constants::value(&mut Types::default(), variable)) {
+        match (question, constants::value(&mut Types::new(args), variable)) {
             (Question::Bound(kernel), Some(Value::Integer(_, threads))) => {
                 interface.kernels[*kernel].max_threads = threads.try_into().ok();
             }

@@ -24,9 +24,20 @@ pub(super) struct Types<'u> {
     pointees: Vec<(Cursor<'u>, Name)>,
     /// The records that are not [`super::Record::is_plain`].
     not_plain: HashSet<Name>,
+    wchar_is_unsigned: bool,
 }
 
 impl<'u> Types<'u> {
+    /// No types yet, for a source that is parsed with the driver arguments `args`.
+    pub(super) fn new(args: &[String]) -> Self {
+        // libclang does not tell the sign of `wchar_t`. Arm's ABI makes it unsigned; Apple's does not.
+        let is_arm_linux = |arg: &String| arg.starts_with("--target=aarch64") && arg.contains("linux");
+        Self {
+            wchar_is_unsigned: args.iter().any(is_arm_linux),
+            ..Self::default()
+        }
+    }
+
     /// The model of `ty`. If that is an unnamed struct or union, it gets the name `hint`.
     pub(super) fn convert(&mut self, ty: Ty<'u>, hint: Option<&Name>) -> Result<Type, Obstacle> {
         self.convert_at(ty, hint, false)
@@ -116,6 +127,8 @@ impl<'u> Types<'u> {
                 let count = room().or(ty.element_count()).ok_or_else(unsupported)?;
                 Ok(Type::Array(Box::new(element), count))
             }
+            CXType_Complex => Ok(Type::Array(Box::new(self.convert(ty.element(), None)?), 2)),
+            CXType_WChar if self.wchar_is_unsigned => Ok(Type::Scalar(Scalar::Unsigned(4))),
             CXType_Record | CXType_Enum => {
                 let declaration = ty.canonical().declaration().ok_or_else(unsupported)?;
                 self.declared(declaration, hint, is_pointee)
@@ -147,11 +160,16 @@ impl<'u> Types<'u> {
         if is_enum && (declaration.is_anonymous() || !declaration.is_users()) {
             return enum_integer(declaration).map(Type::Scalar);
         }
-        if let Some(known) = self.known.get(&declaration.identity()) {
-            return known.clone().map(Type::Named);
-        }
         if let Some(standard) = self.standard(declaration, is_pointee) {
             return Ok(standard);
+        }
+        // A handle, such as `hipStream_t` or `FILE *`.
+        if is_pointee && !declaration.is_users() && declaration.template().is_none() {
+            return Ok(Type::Void);
+        }
+        let identity = declaration.identity();
+        if let Some(known) = self.known.get(&identity) {
+            return known.clone().map(Type::Named);
         }
         let name = match hint {
             Some(hint) if declaration.is_anonymous() => hint.clone(),
@@ -160,7 +178,6 @@ impl<'u> Types<'u> {
         if name.local.contains(names::UNNAMED) {
             return Err("it involves a lambda or another type with no name".to_owned());
         }
-        let identity = declaration.identity();
         if *self.owners.entry(name.clone()).or_insert(identity.clone()) != identity {
             return Err(format!("two different types are called `{name}`"));
         }

@@ -1,0 +1,92 @@
+//! Anything that gets a name in the bindings.
+
+use crate::interface::{
+    Alias, Constant, Definition, HostFunction, Kernel, Name, Shape, Type, Value, Variable,
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Item<'a> {
+    /// A kernel, and the launch bound that every target allows.
+    Kernel(&'a Kernel, Option<u32>),
+    Variable(&'a Variable),
+    Function(&'a HostFunction),
+    Constant(&'a Constant),
+    Alias(&'a Alias),
+    Definition(&'a Definition),
+}
+
+/// Rust's namespaces: a type and a function may have the same name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Namespace {
+    Types,
+    Values,
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn name(self) -> &'a Name {
+        match self {
+            Self::Kernel(Kernel { name, .. }, _)
+            | Self::Variable(Variable { name, .. })
+            | Self::Function(HostFunction { name, .. })
+            | Self::Constant(Constant { name, .. })
+            | Self::Alias(Alias { name, .. })
+            | Self::Definition(Definition { name, .. }) => name,
+        }
+    }
+
+    /// The C++ name, with the parameter types of a kernel.
+    pub(super) fn signature(self) -> String {
+        match self {
+            Self::Kernel(kernel, _) => format!("{}({})", kernel.name, kernel.signature.join(", ")),
+            _ => self.name().to_string(),
+        }
+    }
+
+    /// Why it cannot be used from Rust, if it cannot.
+    pub(super) fn obstacle(self) -> Option<&'a str> {
+        let obstacle = match self {
+            Self::Kernel(kernel, _) => kernel.parameters.as_ref().err(),
+            Self::Variable(variable) => variable.ty.as_ref().err(),
+            Self::Function(function) => function.prototype.as_ref().err(),
+            _ => None,
+        };
+        obstacle.map(String::as_str)
+    }
+
+    /// The namespaces in which it takes up its name.
+    pub(super) fn namespaces(self) -> &'static [Namespace] {
+        match self {
+            // An enum is a tuple struct, whose constructor is a value.
+            Self::Definition(Definition {
+                shape: Shape::Enum(..),
+                ..
+            }) => &[Namespace::Types, Namespace::Values],
+            Self::Definition(_) | Self::Alias(_) => &[Namespace::Types],
+            _ => &[Namespace::Values],
+        }
+    }
+
+    /// The types that appear in it.
+    pub(super) fn types(self) -> Vec<&'a Type> {
+        match self {
+            Self::Kernel(kernel, _) => kernel.parameters.iter().flatten().map(|it| &it.ty).collect(),
+            Self::Variable(variable) => variable.ty.iter().collect(),
+            Self::Function(function) => function.prototype.iter().flat_map(|it| it.types()).collect(),
+            Self::Constant(constant) => match &constant.value {
+                Value::Integer(ty, _) => vec![ty],
+                Value::Float(..) | Value::Text(_) => Vec::new(),
+            },
+            Self::Alias(alias) => vec![&alias.ty],
+            Self::Definition(definition) => definition.fields().iter().map(|it| &it.ty).collect(),
+        }
+    }
+
+    /// The structs, unions and enums that appear in it.
+    pub(super) fn mentions(self) -> Vec<&'a Name> {
+        let mut names = Vec::new();
+        for ty in self.types() {
+            ty.collect_names(&mut names);
+        }
+        names
+    }
+}

@@ -1,0 +1,112 @@
+//! Enums, and for every type its bytemuck traits and the proof of its layout.
+
+use super::layout::{Layout, Layouts, Role};
+use super::out::Out;
+use super::table::{Context, Table};
+use super::{bit_fields, docs, values};
+use crate::bindings::item::Item;
+use crate::interface::{Definition, Shape, Type};
+
+const BYTEMUCK: &str = "::hipspv::bytemuck";
+
+pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>) {
+    let mut layouts = Layouts::default();
+    let mut has_bit_fields = false;
+    for placed in table.flat_items() {
+        let Item::Definition(definition) = placed.entry.item else {
+            continue;
+        };
+        let context = Context::flat(table, placed);
+        let layout = layouts.of(context, definition);
+        out.gap();
+        match &definition.shape {
+            Shape::Enum(integer, enumerators) => {
+                out.line(&docs::convert(&definition.doc));
+                values::enumeration(out, context.flat_name(), *integer, enumerators);
+            }
+            Shape::Record(record) => {
+                assertions(out, context.flat_name(), definition, &layout);
+                has_bit_fields |= bit_fields::accessors(out, context, record, &layout);
+            }
+        }
+        traits(out, context, definition, &mut layouts);
+    }
+    if has_bit_fields {
+        out.gap();
+        out.line(bit_fields::HELPERS);
+    }
+}
+
+/// Makes rustc check its layout against the device's.
+fn assertions(out: &mut Out, name: &str, definition: &Definition, layout: &Layout<'_>) {
+    out.open("const _: () =");
+    out.line("use ::core::mem::{align_of, offset_of, size_of};");
+    out.line(&format!("assert!(size_of::<{name}>() == {});", definition.size));
+    out.line(&format!("assert!(align_of::<{name}>() == {});", definition.align));
+    for member in &layout.members {
+        out.line(&format!("assert!(offset_of!({name}, {}) == {});", member.name, member.offset));
+    }
+    out.close(";");
+}
+
+fn traits<'a>(out: &mut Out, context: Context<'a>, definition: &'a Definition, layouts: &mut Layouts<'a>) {
+    let name = context.flat_name();
+    let traits = layouts.of(context, definition).traits;
+    let mut implement = |reason: &str, marker: &str| {
+        out.line(&format!("// SAFETY: {reason}."));
+        out.line(&format!("unsafe impl {BYTEMUCK}::{marker} for {name} {{}}"));
+    };
+    implement("zero is a value of every field", "Zeroable");
+    match (traits.has_bool, traits.has_padding) {
+        _ if traits.has_host_pointer => return,
+        (false, false) => implement("any bytes are a value, and there is no padding", "Pod"),
+        (false, true) => implement("any bytes are a value", "AnyBitPattern"),
+        (true, false) => implement("there is no padding", "NoUninit"),
+        (true, true) => {}
+    }
+    if !traits.has_bool {
+        return;
+    }
+    out.open("const _: () =");
+    out.line(&format!("#[repr(C, align({}))]\n#[derive(Clone, Copy)]", definition.align));
+    out.line(&format!("pub struct HipspvBits([u8; {}]);", definition.size));
+    for marker in ["Zeroable", "Pod"] {
+        out.line("// SAFETY: it is nothing but bytes.");
+        out.line(&format!("unsafe impl {BYTEMUCK}::{marker} for HipspvBits {{}}"));
+    }
+    out.line("// SAFETY: the bits have the type's layout, and each `bool` is checked.");
+    out.open(&format!("unsafe impl {BYTEMUCK}::CheckedBitPattern for {name}"));
+    out.line("type Bits = HipspvBits;");
+    out.open("fn is_valid_bit_pattern(bits: &HipspvBits) -> bool");
+    out.line(&record_check(context, definition, layouts).join("\n    && "));
+    out.close("");
+    out.close("");
+    out.close(";");
+}
+
+/// The conditions under which the `bits` of a record have only 0 or 1 in each `bool`.
+fn record_check<'a>(context: Context<'a>, definition: &'a Definition, layouts: &mut Layouts<'a>) -> Vec<String> {
+    let mut checks = Vec::new();
+    for member in &layouts.of(context, definition).members {
+        let Role::Field(field) = member.role else { continue };
+        if !layouts.traits(context, &field.ty).has_bool {
+            continue;
+        }
+        let mut element = &field.ty;
+        while let Type::Array(inner, _) = element {
+            element = inner;
+        }
+        let (start, end) = (member.offset, member.offset + member.size);
+        checks.push(match &field.ty {
+            Type::Scalar(_) => format!("bits.0[{start}] <= 1"),
+            _ => {
+                let element = context.spell(element);
+                format!(
+                    "bits.0[{start}..{end}]\n        .chunks(::core::mem::size_of::<{element}>())\n        \
+                     .all(|it| {BYTEMUCK}::checked::try_pod_read_unaligned::<{element}>(it).is_ok())"
+                )
+            }
+        });
+    }
+    checks
+}

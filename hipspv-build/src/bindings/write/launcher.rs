@@ -1,0 +1,91 @@
+//! The function that launches a kernel.
+
+use std::collections::HashSet;
+
+use super::out::Out;
+use super::table::Context;
+use super::{docs, module_static};
+use crate::bindings::words;
+use crate::interface::{Kernel, Type};
+
+const CONTRACT: &str = "\
+///
+/// # Safety
+///
+/// With these arguments and this launch, the kernel must stay within its memory and not race.
+///
+/// # Errors
+///
+/// Fails if the device cannot run the kernel, or not with this launch or these buffers.";
+
+/// Names that are patterns, and so cannot be parameters, in any module.
+const RESERVED: [&str; 5] = ["KERNEL", "Some", "None", "Ok", "Err"];
+
+/// Writes the launcher. `patterns` are the constants and the like in its module.
+pub(super) fn write<'a>(
+    out: &mut Out,
+    context: Context<'a>,
+    kernel: &'a Kernel,
+    max_threads: Option<u32>,
+    patterns: &HashSet<&str>,
+) {
+    let mut taken = HashSet::new();
+    let mut fresh = |wanted: String| loop {
+        let name = words::fresh(wanted.clone(), &mut taken);
+        if !patterns.contains(name.as_str()) && !RESERVED.contains(&name.as_str()) {
+            break name;
+        }
+    };
+    let [stream, launch] = ["stream", "launch"].map(String::from).map(&mut fresh);
+    let mut parameters = vec![
+        format!("{stream}: &::hipspv::Stream"),
+        format!("{launch}: ::hipspv::Launch"),
+    ];
+    let mut arguments = Vec::new();
+    for (index, parameter) in kernel.parameters.iter().flatten().enumerate() {
+        let name = fresh(words::parameter(&parameter.name, index));
+        let (ty, constructor) = passing(context, &parameter.ty);
+        parameters.push(format!("{name}: {ty}"));
+        arguments.push(format!("::hipspv::abi::Arg::{constructor}(&{name})"));
+    }
+
+    let doc = docs::convert(&kernel.doc);
+    if !doc.is_empty() {
+        out.line(&doc);
+        out.line("///");
+    }
+    let signature = context.placed.entry.item.signature();
+    out.line(&docs::one_line(&format!("/// Launches `{signature}`.")));
+    out.line(CONTRACT);
+    let head = format!("pub unsafe fn {}", context.placed.identifier);
+    out.open_function(&head, &parameters, " -> ::hipspv::Result<()>");
+
+    let source = context.source();
+    let suffix = if kernel.is_internal { source.internal_suffix } else { "" };
+    let identity = [
+        format!("&{}", context.top_level(&module_static(source.module))),
+        format!("c{:?}", format!("{}{suffix}", kernel.symbol)),
+        format!("{:?}", kernel.name.to_string()),
+    ];
+    let bound = max_threads.map(|threads| format!(".max_threads({threads})"));
+    let head = "static KERNEL: ::hipspv::abi::Kernel = ::hipspv::abi::Kernel::new(";
+    out.list(head, &identity, &format!("){};", bound.unwrap_or_default()));
+    out.line("// SAFETY: the arguments have the kernel's types, and the caller answers for the rest.");
+    out.open("unsafe");
+    out.list(&format!("KERNEL.launch({stream}, {launch}, ["), &arguments, "])");
+    out.close("");
+    out.close("");
+}
+
+/// The Rust type of a parameter, and the constructor of `abi::Arg` that passes it.
+fn passing<'a>(context: Context<'a>, ty: &'a Type) -> (String, &'static str) {
+    let Type::Pointer { pointee, is_const } = ty else {
+        return (context.spell(ty), "value");
+    };
+    let (access, constructor) = if *is_const { ("Const", "input") } else { ("Mut", "output") };
+    let bound = match context.is_void(pointee) {
+        true => "VoidPointer".to_owned(),
+        false => format!("Pointer<{}>", context.spell(pointee)),
+    };
+    (format!("impl ::hipspv::{access}{bound}"), constructor)
+}

@@ -1,0 +1,83 @@
+//! Indented text, laid out as rustfmt would.
+
+/// rustfmt's limits on a line, and on the arguments of a call that stays on one.
+const LINE_WIDTH: usize = 100;
+const CALL_WIDTH: usize = 60;
+const INDENT: &str = "    ";
+
+#[derive(Default)]
+pub(super) struct Out {
+    text: String,
+    depth: usize,
+}
+
+impl Out {
+    /// Writes each line of `text`.
+    pub(super) fn line(&mut self, text: &str) {
+        for line in text.lines() {
+            for _ in 0..if line.is_empty() { 0 } else { self.depth } {
+                self.text.push_str(INDENT);
+            }
+            self.text.push_str(line);
+            self.text.push('\n');
+        }
+    }
+
+    /// Writes an empty line, unless a block has just opened.
+    pub(super) fn gap(&mut self) {
+        if !self.text.ends_with("{\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub(super) fn open(&mut self, head: &str) {
+        self.line(&format!("{head} {{"));
+        self.depth += 1;
+    }
+
+    pub(super) fn close(&mut self, tail: &str) {
+        self.depth -= 1;
+        self.line(&format!("}}{tail}"));
+    }
+
+    /// Writes the arguments of a call or the like, on one line if they are short.
+    pub(super) fn list(&mut self, head: &str, items: &[String], tail: &str) {
+        self.separated(head, items, tail, CALL_WIDTH);
+    }
+
+    /// Writes the head of a function, and opens its body.
+    pub(super) fn open_function(&mut self, head: &str, parameters: &[String], result: &str) {
+        let tail = format!("){result} {{");
+        self.separated(&format!("{head}("), parameters, &tail, LINE_WIDTH);
+        self.depth += 1;
+    }
+
+    fn separated(&mut self, head: &str, items: &[String], tail: &str, width: usize) {
+        let joined = items.join(", ");
+        let line = format!("{head}{joined}{tail}");
+        if joined.len() <= width && self.fits(&line) {
+            return self.line(&line);
+        }
+        // rustfmt adds no comma to a macro's arguments.
+        let comma = if head.ends_with("!(") { "" } else { "," };
+        let items = items.join(",\n    ");
+        self.line(&format!("{head}\n    {items}{comma}\n{tail}"));
+    }
+
+    /// Writes `left = right;`, on two lines if it is long.
+    pub(super) fn assignment(&mut self, left: &str, right: &str) {
+        let line = format!("{left} = {right};");
+        match self.fits(&line) {
+            true => self.line(&line),
+            false => self.line(&format!("{left} =\n    {right};")),
+        }
+    }
+
+    fn fits(&self, line: &str) -> bool {
+        self.depth * INDENT.len() + line.len() <= LINE_WIDTH
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.text
+    }
+}
