@@ -86,7 +86,9 @@ fn members(definition: &Definition) -> Vec<(&str, String)> {
         }
         Shape::Enum(_, enumerators) => {
             let enumerators = enumerators.iter();
-            enumerators.map(|it| (it.name.as_str(), it.value.to_string())).collect()
+            enumerators
+                .map(|it| (it.name.as_str(), it.value.to_string()))
+                .collect()
         }
     }
 }

@@ -4,8 +4,7 @@ use std::fmt;
 
 /// Why a library's sources cannot be given Rust bindings.
 #[derive(Debug)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// Two passes over one source disagree on something that Rust passes to it.
     Mismatch {
         /// The source's path.

@@ -69,9 +69,18 @@ impl<'a> Item<'a> {
     /// The types that appear in it.
     pub(super) fn types(self) -> Vec<&'a Type> {
         match self {
-            Self::Kernel(kernel, _) => kernel.parameters.iter().flatten().map(|it| &it.ty).collect(),
+            Self::Kernel(kernel, _) => kernel
+                .parameters
+                .iter()
+                .flatten()
+                .map(|it| &it.ty)
+                .collect(),
             Self::Variable(variable) => variable.ty.iter().collect(),
-            Self::Function(function) => function.prototype.iter().flat_map(|it| it.types()).collect(),
+            Self::Function(function) => function
+                .prototype
+                .iter()
+                .flat_map(|it| it.types())
+                .collect(),
             Self::Constant(constant) => match &constant.value {
                 Value::Integer(ty, _) => vec![ty],
                 Value::Float(..) | Value::Text(_) => Vec::new(),

@@ -24,7 +24,10 @@ pub(super) struct Merged<'a> {
 type Seen<'a> = (&'a View, &'a Interface);
 
 pub(super) fn views<'a>(source: &'a Source<'a>, module: usize) -> Result<Merged<'a>, Error> {
-    let views = source.views.iter().map(|(view, interface)| (view, *interface));
+    let views = source
+        .views
+        .iter()
+        .map(|(view, interface)| (view, *interface));
     let (hosts, devices): (Vec<Seen<'a>>, _) = views.partition(|(view, _)| **view == View::Host);
     // Without host code, how the host would lay a type out does not matter.
     let host = hosts.first().copied().filter(|(_, it)| it.has_host_code);
@@ -113,12 +116,19 @@ impl<'a> Merged<'a> {
             definitions.reverse();
             definitions.sort_by_key(|definition| definition.size);
             for definition in definitions {
-                let (first_view, first) = *known.entry(&definition.name).or_insert((view, definition));
-                self.check(compare::definitions([first, definition]), [first_view, view])?;
+                let (first_view, first) =
+                    *known.entry(&definition.name).or_insert((view, definition));
+                self.check(
+                    compare::definitions([first, definition]),
+                    [first_view, view],
+                )?;
             }
         }
         self.device_types = known.keys().copied().collect();
-        Ok(known.into_iter().map(|(name, (_, it))| (name, it)).collect())
+        Ok(known
+            .into_iter()
+            .map(|(name, (_, it))| (name, it))
+            .collect())
     }
 
     /// Adds `definitions`, and the enums, constants and aliases on which the views agree.
@@ -137,17 +147,24 @@ impl<'a> Merged<'a> {
         let constants = interfaces().flat_map(|it| &it.constants);
         let constants = self.agreed(constants.map(|it| (&it.name, it)));
         // A pointer may be the host's or the device's, so an alias of one has no single meaning.
-        let aliases = interfaces().flat_map(|it| &it.aliases).filter(|it| is_data(&it.ty));
+        let aliases = interfaces()
+            .flat_map(|it| &it.aliases)
+            .filter(|it| is_data(&it.ty));
         let aliases = self.agreed(aliases.map(|it| (&it.name, it)));
         let items = constants.into_iter().map(Item::Constant);
         let items = items.chain(aliases.into_iter().map(Item::Alias));
         let is_defined = |name: &&Name| definitions.contains_key(name);
-        self.items.extend(items.filter(|item| item.mentions().iter().all(is_defined)));
-        self.items.extend(definitions.into_values().map(Item::Definition));
+        self.items
+            .extend(items.filter(|item| item.mentions().iter().all(is_defined)));
+        self.items
+            .extend(definitions.into_values().map(Item::Definition));
     }
 
     /// One item of each name, unless those of that name differ.
-    fn agreed<T: PartialEq>(&mut self, items: impl Iterator<Item = (&'a Name, &'a T)>) -> Vec<&'a T> {
+    fn agreed<T: PartialEq>(
+        &mut self,
+        items: impl Iterator<Item = (&'a Name, &'a T)>,
+    ) -> Vec<&'a T> {
         let mut known = HashMap::new();
         for (name, item) in items {
             let first = known.entry(name).or_insert(Some(item));
@@ -182,7 +199,11 @@ fn is_data(ty: &Type) -> bool {
 }
 
 fn by_name(interface: &Interface) -> HashMap<&Name, &Definition> {
-    interface.definitions.iter().map(|it| (&it.name, it)).collect()
+    interface
+        .definitions
+        .iter()
+        .map(|it| (&it.name, it))
+        .collect()
 }
 
 /// The definitions of `names`, and of every type that they lead to.

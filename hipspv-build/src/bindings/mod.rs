@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 use crate::host::HostTarget;
 use crate::interface::{Interface, Libclang, View};
-pub use error::Error;
+pub(crate) use error::Error;
 
 /// Everything that one `Build::compile` makes.
 pub(crate) struct Library<'a> {

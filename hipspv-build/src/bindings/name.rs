@@ -7,7 +7,6 @@ use super::merge::Merged;
 use super::share::{self, Entry};
 use super::words::{self, Style};
 use super::{Error, Library};
-use crate::host::System;
 
 /// An item and its place in the bindings.
 pub(super) struct Placed<'a> {
@@ -31,7 +30,11 @@ pub(super) fn items<'a>(
     library: &Library<'_>,
     sources: &'a [Merged<'a>],
 ) -> Result<Contents<'a>, Error> {
-    let long_size = if library.host.system().is_windows() { 4 } else { 8 };
+    let long_size = if library.host.clang_triple().contains("windows") {
+        4
+    } else {
+        8
+    };
     let mut items = place(share::entries(sources), sources, Style::Short { long_size });
     let mut renames = Renames::new(library.renames)?;
     for index in collisions(&items).into_iter().flatten() {
@@ -62,7 +65,9 @@ pub(super) fn items<'a>(
     items.retain(|placed| {
         let is_hidden = indices.next().is_some_and(|index| hidden.contains(&index));
         let item = placed.entry.item;
-        let reason = item.obstacle().or(is_hidden.then_some("another item has its Rust name"));
+        let reason = item
+            .obstacle()
+            .or(is_hidden.then_some("another item has its Rust name"));
         omissions.extend(reason.map(|reason| (item.signature(), reason)));
         reason.is_none()
     });
@@ -77,11 +82,15 @@ pub(super) fn items<'a>(
 
 fn place<'a>(entries: Vec<Entry<'a>>, sources: &[Merged<'_>], style: Style) -> Vec<Placed<'a>> {
     let source_modules = source_modules(sources);
-    let overload_set = |entry: &Entry<'a>| (entry.is_scoped.then_some(entry.source), entry.item.name());
+    let overload_set =
+        |entry: &Entry<'a>| (entry.is_scoped.then_some(entry.source), entry.item.name());
     let mut signatures: HashMap<_, HashSet<_>> = HashMap::new();
     for entry in &entries {
         if let Item::Kernel(kernel, _) = entry.item {
-            signatures.entry(overload_set(entry)).or_default().insert(&kernel.signature);
+            signatures
+                .entry(overload_set(entry))
+                .or_default()
+                .insert(&kernel.signature);
         }
     }
     let place = |entry: &Entry<'a>| {
@@ -91,7 +100,9 @@ fn place<'a>(entries: Vec<Entry<'a>>, sources: &[Merged<'_>], style: Style) -> V
             entry: *entry,
             modules: modules.map(|it| words::type_identifier(it)).collect(),
             identifier: String::new(),
-            is_overloaded: signatures.get(&overload_set(entry)).is_some_and(|it| it.len() > 1),
+            is_overloaded: signatures
+                .get(&overload_set(entry))
+                .is_some_and(|it| it.len() > 1),
             is_renamed: false,
         };
         placed.spell(style);
@@ -125,7 +136,11 @@ impl Placed<'_> {
     }
 
     fn sort_key(&self) -> (&[String], &str, Namespace) {
-        (&self.modules, &self.identifier, self.entry.item.namespaces()[0])
+        (
+            &self.modules,
+            &self.identifier,
+            self.entry.item.namespaces()[0],
+        )
     }
 
     fn spell(&mut self, style: Style) {
@@ -133,7 +148,11 @@ impl Placed<'_> {
             Item::Kernel(kernel, _) if self.is_overloaded => &kernel.signature[..],
             _ => &[],
         };
-        self.set_name(&words::join(&self.entry.item.name().local, signature, style));
+        self.set_name(&words::join(
+            &self.entry.item.name().local,
+            signature,
+            style,
+        ));
     }
 
     fn set_name(&mut self, word: &str) {
@@ -147,14 +166,20 @@ impl Placed<'_> {
 /// The indices of each set of items that have one Rust path.
 fn collisions(items: &[Placed<'_>]) -> Vec<Vec<usize>> {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    let usable = items.iter().enumerate().filter(|(_, it)| it.entry.item.obstacle().is_none());
+    let usable = items
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.entry.item.obstacle().is_none());
     for (index, item) in usable {
         for namespace in item.entry.item.namespaces() {
             let key = (&item.identifier, &item.modules, namespace);
             groups.entry(key).or_default().push(index);
         }
     }
-    groups.into_values().filter(|group| group.len() > 1).collect()
+    groups
+        .into_values()
+        .filter(|group| group.len() > 1)
+        .collect()
 }
 
 /// Modules and types share a namespace.
@@ -162,10 +187,15 @@ fn check_modules(items: &[Placed<'_>], sources: &[Merged<'_>]) -> Result<(), Err
     let mut modules = HashMap::new();
     for item in items {
         for (depth, module) in item.modules.iter().enumerate() {
-            modules.entry((&item.modules[..depth], module)).or_insert(item);
+            modules
+                .entry((&item.modules[..depth], module))
+                .or_insert(item);
         }
     }
-    for item in items.iter().filter(|it| it.entry.item.namespaces()[0] == Namespace::Types) {
+    for item in items
+        .iter()
+        .filter(|it| it.entry.item.namespaces()[0] == Namespace::Types)
+    {
         if let Some(member) = modules.get(&(&item.modules[..], &item.identifier)) {
             return Err(clash([item, member].into_iter(), sources));
         }
@@ -176,7 +206,11 @@ fn check_modules(items: &[Placed<'_>], sources: &[Merged<'_>]) -> Result<(), Err
 fn clash<'p, 'a: 'p>(items: impl Iterator<Item = &'p Placed<'a>>, sources: &[Merged<'_>]) -> Error {
     let items: Vec<_> = items.collect();
     let describe = |item: &&Placed<'_>| {
-        format!("{}:{}", sources[item.entry.source].path, item.entry.item.signature())
+        format!(
+            "{}:{}",
+            sources[item.entry.source].path,
+            item.entry.item.signature()
+        )
     };
     Error::Clash {
         name: items[0].path(),
@@ -192,10 +226,14 @@ struct Renames<'a> {
 
 impl<'a> Renames<'a> {
     fn new(renames: &'a BTreeMap<String, String>) -> Result<Self, Error> {
-        if let Some(name) = renames.values().find(|it| !words::is_identifier(words::bare(it))) {
+        if let Some(name) = renames
+            .values()
+            .find(|it| !words::is_identifier(words::bare(it)))
+        {
             return Err(Error::InvalidRename(name.clone()));
         }
-        let choice = |(old, new): (&'a String, &'a String)| (old.replace(' ', ""), (&**old, &**new));
+        let choice =
+            |(old, new): (&'a String, &'a String)| (old.replace(' ', ""), (&**old, &**new));
         Ok(Self {
             choices: renames.iter().map(choice).collect(),
             unused: renames.keys().map(String::as_str).collect(),
@@ -215,7 +253,9 @@ impl<'a> Renames<'a> {
             name.to_string(),
             placed.path().replace("r#", ""),
         ];
-        let choice = keys.iter().find_map(|key| self.choices.get(&key.replace(' ', "")));
+        let choice = keys
+            .iter()
+            .find_map(|key| self.choices.get(&key.replace(' ', "")));
         if let Some((old, new)) = choice {
             self.unused.remove(old);
             placed.set_name(words::bare(new));

@@ -27,7 +27,11 @@ pub(super) fn entries<'a>(sources: &[Merged<'a>]) -> Vec<Entry<'a>> {
         for &item in &merged.items {
             let key = (item.name(), item.namespaces()[0]);
             let is_scoped = false;
-            groups.entry(key).or_default().push(Entry { item, source, is_scoped });
+            groups.entry(key).or_default().push(Entry {
+                item,
+                source,
+                is_scoped,
+            });
         }
     }
     let disputed = disputed_types(groups.values());

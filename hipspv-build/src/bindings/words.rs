@@ -123,7 +123,11 @@ pub(super) fn scalar_name(scalar: Scalar) -> String {
 
 /// HIP's name for a vector type.
 pub(super) fn vector_name(element: Scalar, count: u64) -> String {
-    let sign = if matches!(element, Scalar::Unsigned(_)) { "u" } else { "" };
+    let sign = if matches!(element, Scalar::Unsigned(_)) {
+        "u"
+    } else {
+        ""
+    };
     let base = match (element, element.size()) {
         (Scalar::Half, _) => "half",
         (Scalar::Bfloat16, _) => "bfloat16",
@@ -140,7 +144,9 @@ pub(super) fn vector_name(element: Scalar, count: u64) -> String {
 /// Whether `text` could name an item, as it is or as a raw identifier.
 pub(super) fn is_identifier(text: &str) -> bool {
     let mut characters = text.chars();
-    characters.next().is_some_and(|it| it == '_' || is_xid_start(it))
+    characters
+        .next()
+        .is_some_and(|it| it == '_' || is_xid_start(it))
         && characters.all(is_xid_continue)
 }
 
@@ -157,7 +163,9 @@ pub(super) fn identifier(word: &str) -> String {
         | "virtual" | "where" | "while" | "yield" => format!("r#{word}"),
         _ if is_identifier(word) => word.to_owned(),
         _ => {
-            let characters = word.chars().map(|it| if is_xid_continue(it) { it } else { '_' });
+            let characters = word
+                .chars()
+                .map(|it| if is_xid_continue(it) { it } else { '_' });
             let word: String = characters.collect();
             match is_identifier(&word) {
                 true => identifier(&word),
@@ -207,13 +215,25 @@ mod tests {
     fn types_become_words() {
         let short = |name| join(name, &[], Style::Short { long_size: 8 });
         assert_eq!(short("reduce<float, 256>"), "reduce_f32_256");
-        assert_eq!(short("k<unsigned long, -1, ops::Op::Add>"), "k_u64_neg_1_Add");
-        assert_eq!(short("k<HIP_vector_type<unsigned char, 4U>, __half>"), "k_uchar4_f16");
+        assert_eq!(
+            short("k<unsigned long, -1, ops::Op::Add>"),
+            "k_u64_neg_1_Add"
+        );
+        assert_eq!(
+            short("k<HIP_vector_type<unsigned char, 4U>, __half>"),
+            "k_uchar4_f16"
+        );
         assert_eq!(short("Tile<char, signed char>::Row"), "Tile_char_i8_Row");
         assert_eq!(join("k<long>", &[], Style::Short { long_size: 4 }), "k_i32");
         let signature = ["const long long *".to_owned(), "n::P".to_owned()];
-        assert_eq!(join("add", &signature, Style::Short { long_size: 8 }), "add_i64_ptr_P");
-        assert_eq!(join("add", &signature, Style::Exact), "add_const_long_long_ptr_n_P");
+        assert_eq!(
+            join("add", &signature, Style::Short { long_size: 8 }),
+            "add_i64_ptr_P"
+        );
+        assert_eq!(
+            join("add", &signature, Style::Exact),
+            "add_const_long_long_ptr_n_P"
+        );
     }
 
     #[test]

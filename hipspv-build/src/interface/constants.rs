@@ -1,7 +1,5 @@
 //! The values of constants.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use clang_sys::*;
 
 use super::clang::{Cursor, Evaluation};

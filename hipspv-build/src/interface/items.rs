@@ -1,7 +1,5 @@
 //! Walks the user's declarations and sorts them into an interface.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
@@ -14,8 +12,14 @@ use super::{Type, Variable, bounds, constants, names};
 
 /// The interface of a source's top-level declarations, and the expression of each launch bound
 /// with the index of its kernel.
-pub(super) fn read<'u>(cursors: &[Cursor<'u>], types: Types<'u>) -> (Interface, Vec<(usize, String)>) {
-    let mut reader = Reader { types, ..Reader::default() };
+pub(super) fn read<'u>(
+    cursors: &[Cursor<'u>],
+    types: Types<'u>,
+) -> (Interface, Vec<(usize, String)>) {
+    let mut reader = Reader {
+        types,
+        ..Reader::default()
+    };
     for cursor in cursors {
         reader.declaration(*cursor);
     }
@@ -48,8 +52,11 @@ impl<'u> Reader<'u> {
             }
             // The members of a template have no symbols until it is instantiated.
             _ if is_in_template(cursor) => {}
-            CXCursor_FunctionDecl | CXCursor_CXXMethod | CXCursor_Constructor
-            | CXCursor_Destructor | CXCursor_ConversionFunction => self.function(cursor),
+            CXCursor_FunctionDecl
+            | CXCursor_CXXMethod
+            | CXCursor_Constructor
+            | CXCursor_Destructor
+            | CXCursor_ConversionFunction => self.function(cursor),
             CXCursor_VarDecl => self.variable(cursor),
             CXCursor_EnumDecl if cursor.is_definition() => self.enumeration(cursor),
             _ if types::is_alias(cursor) => self.alias(cursor),
@@ -91,7 +98,11 @@ impl<'u> Reader<'u> {
         if !self.kernels.insert(symbol.clone()) {
             return;
         }
-        if let Some(bound) = attributes.others.then(|| bounds::expression(kernel)).flatten() {
+        if let Some(bound) = attributes
+            .others
+            .then(|| bounds::expression(kernel))
+            .flatten()
+        {
             self.bounds.push((self.interface.kernels.len(), bound));
         }
         let name = names::of(kernel);
@@ -127,7 +138,11 @@ impl<'u> Reader<'u> {
         let mut hasher = blake3::Hasher::new();
         if let Some(file) = function.file() {
             let digest = self.file_digests.entry(file);
-            hasher.update(digest.or_insert_with(|| blake3::hash(file.contents())).as_bytes());
+            hasher.update(
+                digest
+                    .or_insert_with(|| blake3::hash(file.contents()))
+                    .as_bytes(),
+            );
         }
         let printed = function.printed();
         hasher.update(printed[printed.find('{').unwrap_or(0)..].as_bytes());

@@ -1,7 +1,5 @@
 //! The fields of a struct or union, with those of its bases and anonymous structs.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use std::collections::HashSet;
 
 use clang_sys::*;
@@ -122,7 +120,8 @@ impl<'u> Flattener<'_, 'u> {
             CXType_LValueReference | CXType_RValueReference
         );
         let size = if is_reference { 8 } else { size };
-        let is_shared = || inner.is_some_and(is_empty) && field.printed().contains("no_unique_address");
+        let is_shared =
+            || inner.is_some_and(is_empty) && field.printed().contains("no_unique_address");
         if name.is_empty() || size == 0 || is_shared() {
             return Ok(());
         }

@@ -1,7 +1,5 @@
 //! Where a function or variable lives, and whether it makes a source need a host pass.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use clang_sys::*;
 
 use super::clang::Cursor;
@@ -57,7 +55,12 @@ pub(super) fn is_extern_c(function: Cursor<'_>) -> bool {
 pub(super) fn function_is_reachable(function: Cursor<'_>, attributes: Attributes) -> bool {
     let runs_by_itself = || {
         let head = function.printed_head();
-        let forms = ["((constructor", "((destructor", "::constructor", "::destructor"];
+        let forms = [
+            "((constructor",
+            "((destructor",
+            "::constructor",
+            "::destructor",
+        ];
         forms.iter().any(|form| head.contains(form))
     };
     is_external(function) && !function.is_inline() || attributes.others && runs_by_itself()

@@ -3,6 +3,8 @@
 //! [`read`] parses one [`View`] of a source with libclang and returns plain data, which can be
 //! cached and needs no compiler afterwards.
 
+#![allow(non_upper_case_globals, reason = "libclang's constants")]
+
 mod bounds;
 mod clang;
 mod constants;
@@ -40,8 +42,7 @@ pub(crate) struct Reading {
 
 /// Why a source could not be read at all. Mistakes in its code are not among the reasons.
 #[derive(Debug)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// libclang could not be loaded.
     Load {
         /// The library's file.
@@ -69,10 +70,12 @@ pub(crate) fn read(
     let (mut interface, bounds) = items::read(&cursors, types::Types::new(args));
     probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
     // `__FILE__` would tie the bindings to this checkout.
-    interface.constants.retain(|constant| match &constant.value {
-        Value::Text(text) => !(root.is_absolute() && text.contains(root.as_str())),
-        _ => true,
-    });
+    interface
+        .constants
+        .retain(|constant| match &constant.value {
+            Value::Text(text) => !(root.is_absolute() && text.contains(root.as_str())),
+            _ => true,
+        });
 
     let files = unit.files();
     interface.has_errors = unit.has_errors();

@@ -240,7 +240,9 @@ impl Type {
     pub(crate) fn collect_names<'a>(&'a self, names: &mut Vec<&'a Name>) {
         match self {
             Self::Named(name) => names.push(name),
-            Self::Pointer { pointee: inner, .. } | Self::Array(inner, _) => inner.collect_names(names),
+            Self::Pointer { pointee: inner, .. } | Self::Array(inner, _) => {
+                inner.collect_names(names)
+            }
             Self::Callback(prototype) => prototype.types().for_each(|ty| ty.collect_names(names)),
             Self::Void | Self::Scalar(_) | Self::Vector(..) | Self::Dim3 => {}
         }

@@ -1,7 +1,5 @@
 //! The C++ names of declarations, free of paths and the same on every version of clang.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use clang_sys::*;
 
 use super::Name;

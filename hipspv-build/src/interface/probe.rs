@@ -62,7 +62,9 @@ pub(super) fn evaluate(
     let unit = libclang.parse_text("probe.cpp".into(), &source, &probe_args(args))?;
     for variable in unit.user_cursors() {
         let name = variable.spelling();
-        let index = name.strip_prefix("hipspv_").and_then(|it| it.parse::<usize>().ok());
+        let index = name
+            .strip_prefix("hipspv_")
+            .and_then(|it| it.parse::<usize>().ok());
         let index = index.filter(|_| variable.kind() == CXCursor_VarDecl && !variable.is_invalid());
         let Some((question, _)) = index.and_then(|index| questions.get(index)) else {
             continue;
@@ -93,13 +95,21 @@ enum Question<'a> {
 
 /// The arguments that decide the sizes of types and the values of macros, and no others.
 fn probe_args(args: &[String]) -> Vec<String> {
-    let fixed = ["-xc++", "-std=c++17", "-nostdinc", "-ferror-limit=0", "--no-default-config"];
+    let fixed = [
+        "-xc++",
+        "-std=c++17",
+        "-nostdinc",
+        "-ferror-limit=0",
+        "--no-default-config",
+    ];
     let mut kept = Vec::from(fixed.map(String::from));
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         if ["-D", "-U", "-target"].contains(&arg.as_str()) {
             kept.extend([arg].into_iter().chain(args.next()).cloned());
-        } else if ["-D", "-U", "--target="].iter().any(|it| arg.starts_with(it))
+        } else if ["-D", "-U", "--target="]
+            .iter()
+            .any(|it| arg.starts_with(it))
             || arg.ends_with("signed-char")
         {
             kept.push(arg.clone());
@@ -111,7 +121,9 @@ fn probe_args(args: &[String]) -> Vec<String> {
 /// The name and body of each of the user's macros that could be an expression, and whose mistakes
 /// cannot spill into the next line.
 fn value_macros(cursors: &[Cursor<'_>]) -> Vec<(String, String)> {
-    let definitions = cursors.iter().filter(|it| it.kind() == CXCursor_MacroDefinition);
+    let definitions = cursors
+        .iter()
+        .filter(|it| it.kind() == CXCursor_MacroDefinition);
     let definitions: Vec<_> = definitions.map(|it| (it.spelling(), *it)).collect();
     let mut counts: HashMap<&str, usize> = HashMap::new();
     for (name, _) in &definitions {

@@ -1,7 +1,5 @@
 //! Turns clang's types into the model's, and collects the definitions that they mention.
 
-#![allow(non_upper_case_globals, reason = "libclang's constants")]
-
 use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
@@ -31,7 +29,8 @@ impl<'u> Types<'u> {
     /// No types yet, for a source that is parsed with the driver arguments `args`.
     pub(super) fn new(args: &[String]) -> Self {
         // libclang does not tell the sign of `wchar_t`. Arm's ABI makes it unsigned; Apple's does not.
-        let is_arm_linux = |arg: &String| arg.starts_with("--target=aarch64") && arg.contains("linux");
+        let is_arm_linux =
+            |arg: &String| arg.starts_with("--target=aarch64") && arg.contains("linux");
         Self {
             wchar_is_unsigned: args.iter().any(is_arm_linux),
             ..Self::default()
@@ -63,7 +62,9 @@ impl<'u> Types<'u> {
                 return Ok(converted);
             }
             let ty = names::of_type(ty);
-            Err(format!("C++ and Rust pass `{ty}` differently; use a pointer"))
+            Err(format!(
+                "C++ and Rust pass `{ty}` differently; use a pointer"
+            ))
         };
         let result = passed(function.result())?;
         let parameters = (0..function.parameter_count().unwrap_or(0) as u32).map(|index| {

@@ -111,6 +111,7 @@ impl Planner<'_> {
         };
         let output = settings.bindings_file();
         let task = Task::Bind(Bind {
+            name: settings.context.name.clone(),
             libclang: libclang.clone(),
             host: Text(settings.context.host.clone()),
             symbol_prefix: settings.symbol_prefix(),

@@ -58,7 +58,9 @@ pub(super) fn accessors<'a>(
     out.open(&format!("impl {}", context.flat_name()));
     let mut taken = HashSet::new();
     for member in &layout.members {
-        let Role::Bits(fields) = member.role else { continue };
+        let Role::Bits(fields) = member.role else {
+            continue;
+        };
         for field in fields {
             let getter = words::fresh(words::identifier(&field.name), &mut taken);
             let setter = words::fresh(format!("set_{}", words::bare(&getter)), &mut taken);
@@ -82,10 +84,19 @@ pub(super) fn accessors<'a>(
                 out.close("");
             };
             let doc = Some(docs::convert(&field.doc)).filter(|doc| !doc.is_empty());
-            let doc = doc.unwrap_or_else(|| format!("/// The {}-bit field `{getter}`.", field.bits));
-            method(&doc, "#[must_use]", &format!("{getter}(&self) -> {ty}"), &read);
+            let doc =
+                doc.unwrap_or_else(|| format!("/// The {}-bit field `{getter}`.", field.bits));
             method(
-                &format!("/// Sets `{getter}` to the low {} bits of `value`.", field.bits),
+                &doc,
+                "#[must_use]",
+                &format!("{getter}(&self) -> {ty}"),
+                &read,
+            );
+            method(
+                &format!(
+                    "/// Sets `{getter}` to the low {} bits of `value`.",
+                    field.bits
+                ),
                 "",
                 &format!("{setter}(&mut self, value: {ty})"),
                 &format!("hipspv_set_bits(&mut {place}, {written} as i128);"),
@@ -97,7 +108,11 @@ pub(super) fn accessors<'a>(
 }
 
 /// A bit-field's Rust type, the expression that reads it from `place`, and `value` as an integer.
-fn conversions<'a>(context: Context<'a>, field: &'a Field, place: &str) -> (String, String, &'static str) {
+fn conversions<'a>(
+    context: Context<'a>,
+    field: &'a Field,
+    place: &str,
+) -> (String, String, &'static str) {
     let ty = context.spell(&field.ty);
     let read = |integer: Scalar| {
         let bits = format!("hipspv_get_bits(&{place}, {})", integer.is_signed());
@@ -109,9 +124,13 @@ fn conversions<'a>(context: Context<'a>, field: &'a Field, place: &str) -> (Stri
     let (read, written) = match &field.ty {
         Type::Scalar(integer) => (read(*integer), "value"),
         Type::Named(name) => match context.find(name) {
-            Some((_, Definition { shape: Shape::Enum(integer, _), .. })) => {
-                (format!("{ty}({})", read(*integer)), "value.0")
-            }
+            Some((
+                _,
+                Definition {
+                    shape: Shape::Enum(integer, _),
+                    ..
+                },
+            )) => (format!("{ty}({})", read(*integer)), "value.0"),
             _ => unreachable!("a bit-field is an integer or an enum"),
         },
         _ => unreachable!("a bit-field is an integer or an enum"),

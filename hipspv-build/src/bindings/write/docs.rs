@@ -37,9 +37,15 @@ pub(super) fn one_line(text: &str) -> String {
 
 fn strip_markers(line: &str) -> &str {
     let line = line.trim_end();
-    let line = line.strip_suffix("*/").map_or(line, |it| it.trim_end_matches('*'));
-    let markers = ["///<", "//!<", "/**<", "/*!<", "///", "//!", "/**", "/*!", "*"];
-    let stripped = markers.iter().find_map(|it| line.trim_start().strip_prefix(it));
+    let line = line
+        .strip_suffix("*/")
+        .map_or(line, |it| it.trim_end_matches('*'));
+    let markers = [
+        "///<", "//!<", "/**<", "/*!<", "///", "//!", "/**", "/*!", "*",
+    ];
+    let stripped = markers
+        .iter()
+        .find_map(|it| line.trim_start().strip_prefix(it));
     stripped.map_or(line, |it| it.strip_prefix(' ').unwrap_or(it))
 }
 
@@ -75,7 +81,8 @@ mod tests {
 
     #[test]
     fn doxygen_becomes_markdown() {
-        let comment = "/**\r\n * @brief Adds a[i] to `b[i]`.\r\n *\r\n * @param[in] n How many.\r\n */";
+        let comment =
+            "/**\r\n * @brief Adds a[i] to `b[i]`.\r\n *\r\n * @param[in] n How many.\r\n */";
         let expected = "/// Adds a\\[i\\] to `b[i]`.\n///\n/// - `n`: How many.";
         assert_eq!(convert(comment), expected);
         assert_eq!(convert("///< Trailing."), "/// Trailing.");
@@ -84,7 +91,8 @@ mod tests {
 
     #[test]
     fn nothing_becomes_code() {
-        let comment = "/** a\rfn evil() {}\u{202e}\n\n      indented();\n- ```\n```rust\n  x();\n*/";
+        let comment =
+            "/** a\rfn evil() {}\u{202e}\n\n      indented();\n- ```\n```rust\n  x();\n*/";
         let expected = "/// a\n/// fn evil() {}\n///\n/// indented();\n/// - \\`\\`\\`\n\
                         /// ```text\n///   x();\n///\n/// ```";
         assert_eq!(convert(comment), expected);

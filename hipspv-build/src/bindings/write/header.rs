@@ -38,12 +38,18 @@ pub(super) fn bind<'a>(
     if header.definitions.is_empty() {
         return Ok(String::new());
     }
-    libclang.activate();
     let rust = bindgen::RustTarget::stable(82, 0).unwrap_or_default();
-    let bindings = bindgen::builder()
-        .header_contents("hipspv.hpp", &(header.declarations.clone() + &header.definitions))
+    let builder = bindgen::builder()
+        .header_contents(
+            "hipspv.hpp",
+            &(header.declarations.clone() + &header.definitions),
+        )
         // The header's layout is the same on every 64-bit target.
-        .clang_args(["--target=x86_64-unknown-none", "-nostdinc", "--no-default-config"])
+        .clang_args([
+            "--target=x86_64-unknown-none",
+            "-nostdinc",
+            "--no-default-config",
+        ])
         .detect_include_paths(false)
         .rust_target(rust)
         .use_core()
@@ -53,8 +59,9 @@ pub(super) fn bind<'a>(
         .derive_partialeq(true)
         .layout_tests(false)
         .disable_header_comment()
-        .formatter(bindgen::Formatter::Prettyplease)
-        .generate()
+        .formatter(bindgen::Formatter::Prettyplease);
+    let bindings = libclang
+        .activate(|| builder.generate())
         .map_err(|error| Error::Bindgen(error.to_string()))?;
     // Without bindgen's `\u{1}`, rustc adds the underscore that Mach-O symbols have.
     Ok(header.fill(&bindings.to_string().replace("\"\\u{1}", "\"")))
@@ -64,7 +71,11 @@ pub(super) fn bind<'a>(
 struct ExternalTypes;
 
 impl ParseCallbacks for ExternalTypes {
-    fn blocklisted_type_implements_trait(&self, _: &str, _: DeriveTrait) -> Option<ImplementsTrait> {
+    fn blocklisted_type_implements_trait(
+        &self,
+        _: &str,
+        _: DeriveTrait,
+    ) -> Option<ImplementsTrait> {
         Some(ImplementsTrait::Yes)
     }
 }
@@ -111,7 +122,9 @@ impl<'a> Header<'a> {
 
     /// Defines a record, after the records that it contains.
     fn define(&mut self, context: Context<'a>, definition: &'a Definition) {
-        let Shape::Record(record) = &definition.shape else { return };
+        let Shape::Record(record) = &definition.shape else {
+            return;
+        };
         if !self.defined.insert(context.flat_name()) {
             return;
         }
@@ -127,11 +140,19 @@ impl<'a> Header<'a> {
                     self.require(context, &field.ty);
                     writeln!(body, "{};", self.declare(context, &field.ty, false, &name))
                 }
-                _ => writeln!(body, "{} {name}[{}];", self.external("u8", 1, 1), member.size),
+                _ => writeln!(
+                    body,
+                    "{} {name}[{}];",
+                    self.external("u8", 1, 1),
+                    member.size
+                ),
             };
         }
         let keyword = if record.is_union { "union" } else { "struct" };
-        let (name, comment) = (self.record_name(context, keyword), self.comment(&definition.doc));
+        let (name, comment) = (
+            self.record_name(context, keyword),
+            self.comment(&definition.doc),
+        );
         let (pack, align) = match layout.pack {
             Some(pack) => (pack.to_string(), String::new()),
             None => (String::new(), format!("alignas({})", definition.align)),
@@ -156,16 +177,26 @@ impl<'a> Header<'a> {
     }
 
     fn function(&mut self, context: Context<'a>, function: &'a HostFunction, prefix: &str) {
-        let Ok(prototype) = &function.prototype else { return };
+        let Ok(prototype) = &function.prototype else {
+            return;
+        };
         let name = self.slot(context.flat_name(), "_");
         let symbol = format!("{prefix}{}", function.name.local);
         let symbol = self.slot(&symbol.escape_debug().to_string(), "_");
         let declaration = self.declare_function(context, prototype, &name);
         let comment = self.comment(&function.doc);
-        let _ = writeln!(self.definitions, "extern \"C\" {{\n{comment}{declaration} asm(\"{symbol}\");\n}}");
+        let _ = writeln!(
+            self.definitions,
+            "extern \"C\" {{\n{comment}{declaration} asm(\"{symbol}\");\n}}"
+        );
     }
 
-    fn declare_function(&mut self, context: Context<'a>, prototype: &'a Prototype, name: &str) -> String {
+    fn declare_function(
+        &mut self,
+        context: Context<'a>,
+        prototype: &'a Prototype,
+        name: &str,
+    ) -> String {
         let mut taken = HashSet::new();
         let mut parameters = Vec::new();
         for (index, parameter) in prototype.parameters.iter().enumerate() {
@@ -174,22 +205,47 @@ impl<'a> Header<'a> {
             parameters.push(self.declare(context, &parameter.ty, false, &name));
         }
         parameters.extend(prototype.is_variadic.then(|| "...".to_owned()));
-        self.declare(context, &prototype.result, false, &format!("{name}({})", parameters.join(", ")))
+        self.declare(
+            context,
+            &prototype.result,
+            false,
+            &format!("{name}({})", parameters.join(", ")),
+        )
     }
 
     /// The C declaration that gives `declarator` the type `ty`.
-    fn declare(&mut self, context: Context<'a>, ty: &'a Type, is_const: bool, declarator: &str) -> String {
+    fn declare(
+        &mut self,
+        context: Context<'a>,
+        ty: &'a Type,
+        is_const: bool,
+        declarator: &str,
+    ) -> String {
         let qualifier = if is_const { "const " } else { "" };
         let base = match ty {
             _ if context.is_void(ty) => "void".to_owned(),
             Type::Array(element, count) => {
-                return self.declare(context, element, is_const, &format!("({declarator})[{count}]"));
+                return self.declare(
+                    context,
+                    element,
+                    is_const,
+                    &format!("({declarator})[{count}]"),
+                );
             }
             Type::Pointer { pointee, is_const } if !context.is_device_type() => {
-                return self.declare(context, pointee, *is_const, &format!("*{qualifier}{declarator}"));
+                return self.declare(
+                    context,
+                    pointee,
+                    *is_const,
+                    &format!("*{qualifier}{declarator}"),
+                );
             }
             Type::Callback(prototype) if !context.is_device_type() => {
-                return self.declare_function(context, prototype, &format!("(*{qualifier}{declarator})"));
+                return self.declare_function(
+                    context,
+                    prototype,
+                    &format!("(*{qualifier}{declarator})"),
+                );
             }
             _ => self.type_name(context, ty),
         };
@@ -198,7 +254,13 @@ impl<'a> Header<'a> {
 
     fn type_name(&mut self, context: Context<'a>, ty: &'a Type) -> String {
         if let Type::Named(name) = ty
-            && let Some((context, Definition { shape: Shape::Record(record), .. })) = context.find(name)
+            && let Some((
+                context,
+                Definition {
+                    shape: Shape::Record(record),
+                    ..
+                },
+            )) = context.find(name)
         {
             return self.record_name(context, if record.is_union { "union" } else { "struct" });
         }
@@ -212,7 +274,9 @@ impl<'a> Header<'a> {
     }
 
     fn record_name(&mut self, context: Context<'a>, keyword: &str) -> String {
-        self.type_slot(context.flat_name(), "_", |slot| format!("{keyword} {slot};\n"))
+        self.type_slot(context.flat_name(), "_", |slot| {
+            format!("{keyword} {slot};\n")
+        })
     }
 
     /// A stand-in for the Rust type `spelling`.
@@ -222,7 +286,12 @@ impl<'a> Header<'a> {
         })
     }
 
-    fn type_slot(&mut self, spelling: &str, ending: &str, declare: impl Fn(&str) -> String) -> String {
+    fn type_slot(
+        &mut self,
+        spelling: &str,
+        ending: &str,
+        declare: impl Fn(&str) -> String,
+    ) -> String {
         if let Some(slot) = self.types.get(spelling) {
             return slot.clone();
         }

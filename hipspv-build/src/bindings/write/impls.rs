@@ -41,15 +41,29 @@ pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>) {
 fn assertions(out: &mut Out, name: &str, definition: &Definition, layout: &Layout<'_>) {
     out.open("const _: () =");
     out.line("use ::core::mem::{align_of, offset_of, size_of};");
-    out.line(&format!("assert!(size_of::<{name}>() == {});", definition.size));
-    out.line(&format!("assert!(align_of::<{name}>() == {});", definition.align));
+    out.line(&format!(
+        "assert!(size_of::<{name}>() == {});",
+        definition.size
+    ));
+    out.line(&format!(
+        "assert!(align_of::<{name}>() == {});",
+        definition.align
+    ));
     for member in &layout.members {
-        out.line(&format!("assert!(offset_of!({name}, {}) == {});", member.name, member.offset));
+        out.line(&format!(
+            "assert!(offset_of!({name}, {}) == {});",
+            member.name, member.offset
+        ));
     }
     out.close(";");
 }
 
-fn traits<'a>(out: &mut Out, context: Context<'a>, definition: &'a Definition, layouts: &mut Layouts<'a>) {
+fn traits<'a>(
+    out: &mut Out,
+    context: Context<'a>,
+    definition: &'a Definition,
+    layouts: &mut Layouts<'a>,
+) {
     let name = context.flat_name();
     let traits = layouts.of(context, definition).traits;
     let mut implement = |reason: &str, marker: &str| {
@@ -68,14 +82,24 @@ fn traits<'a>(out: &mut Out, context: Context<'a>, definition: &'a Definition, l
         return;
     }
     out.open("const _: () =");
-    out.line(&format!("#[repr(C, align({}))]\n#[derive(Clone, Copy)]", definition.align));
-    out.line(&format!("pub struct HipspvBits([u8; {}]);", definition.size));
+    out.line(&format!(
+        "#[repr(C, align({}))]\n#[derive(Clone, Copy)]",
+        definition.align
+    ));
+    out.line(&format!(
+        "pub struct HipspvBits([u8; {}]);",
+        definition.size
+    ));
     for marker in ["Zeroable", "Pod"] {
         out.line("// SAFETY: it is nothing but bytes.");
-        out.line(&format!("unsafe impl {BYTEMUCK}::{marker} for HipspvBits {{}}"));
+        out.line(&format!(
+            "unsafe impl {BYTEMUCK}::{marker} for HipspvBits {{}}"
+        ));
     }
     out.line("// SAFETY: the bits have the type's layout, and each `bool` is checked.");
-    out.open(&format!("unsafe impl {BYTEMUCK}::CheckedBitPattern for {name}"));
+    out.open(&format!(
+        "unsafe impl {BYTEMUCK}::CheckedBitPattern for {name}"
+    ));
     out.line("type Bits = HipspvBits;");
     out.open("fn is_valid_bit_pattern(bits: &HipspvBits) -> bool");
     out.line(&record_check(context, definition, layouts).join("\n    && "));
@@ -85,10 +109,16 @@ fn traits<'a>(out: &mut Out, context: Context<'a>, definition: &'a Definition, l
 }
 
 /// The conditions under which the `bits` of a record have only 0 or 1 in each `bool`.
-fn record_check<'a>(context: Context<'a>, definition: &'a Definition, layouts: &mut Layouts<'a>) -> Vec<String> {
+fn record_check<'a>(
+    context: Context<'a>,
+    definition: &'a Definition,
+    layouts: &mut Layouts<'a>,
+) -> Vec<String> {
     let mut checks = Vec::new();
     for member in &layouts.of(context, definition).members {
-        let Role::Field(field) = member.role else { continue };
+        let Role::Field(field) = member.role else {
+            continue;
+        };
         if !layouts.traits(context, &field.ty).has_bool {
             continue;
         }

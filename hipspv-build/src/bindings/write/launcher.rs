@@ -61,7 +61,11 @@ pub(super) fn write<'a>(
     out.open_function(&head, &parameters, " -> ::hipspv::Result<()>");
 
     let source = context.source();
-    let suffix = if kernel.is_internal { source.internal_suffix } else { "" };
+    let suffix = if kernel.is_internal {
+        source.internal_suffix
+    } else {
+        ""
+    };
     let identity = [
         format!("&{}", context.top_level(&module_static(source.module))),
         format!("c{:?}", format!("{}{suffix}", kernel.symbol)),
@@ -70,9 +74,15 @@ pub(super) fn write<'a>(
     let bound = max_threads.map(|threads| format!(".max_threads({threads})"));
     let head = "static KERNEL: ::hipspv::abi::Kernel = ::hipspv::abi::Kernel::new(";
     out.list(head, &identity, &format!("){};", bound.unwrap_or_default()));
-    out.line("// SAFETY: the arguments have the kernel's types, and the caller answers for the rest.");
+    out.line(
+        "// SAFETY: the arguments have the kernel's types, and the caller answers for the rest.",
+    );
     out.open("unsafe");
-    out.list(&format!("KERNEL.launch({stream}, {launch}, ["), &arguments, "])");
+    out.list(
+        &format!("KERNEL.launch({stream}, {launch}, ["),
+        &arguments,
+        "])",
+    );
     out.close("");
     out.close("");
 }
@@ -82,7 +92,11 @@ fn passing<'a>(context: Context<'a>, ty: &'a Type) -> (String, &'static str) {
     let Type::Pointer { pointee, is_const } = ty else {
         return (context.spell(ty), "value");
     };
-    let (access, constructor) = if *is_const { ("Const", "input") } else { ("Mut", "output") };
+    let (access, constructor) = if *is_const {
+        ("Const", "input")
+    } else {
+        ("Mut", "output")
+    };
     let bound = match context.is_void(pointee) {
         true => "VoidPointer".to_owned(),
         false => format!("Pointer<{}>", context.spell(pointee)),

@@ -52,7 +52,11 @@ pub(super) struct Layouts<'a>(HashMap<&'a str, Rc<Layout<'a>>>);
 
 impl<'a> Layouts<'a> {
     /// The layout of `definition`, which is the item of `context`.
-    pub(super) fn of(&mut self, context: Context<'a>, definition: &'a Definition) -> Rc<Layout<'a>> {
+    pub(super) fn of(
+        &mut self,
+        context: Context<'a>,
+        definition: &'a Definition,
+    ) -> Rc<Layout<'a>> {
         if let Some(layout) = self.0.get(context.flat_name()) {
             return Rc::clone(layout);
         }
@@ -92,7 +96,12 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    fn record(&mut self, context: Context<'a>, whole: &'a Definition, record: &'a Record) -> Layout<'a> {
+    fn record(
+        &mut self,
+        context: Context<'a>,
+        whole: &'a Definition,
+        record: &'a Record,
+    ) -> Layout<'a> {
         let mut layout = Layout {
             members: Vec::new(),
             pack: None,
@@ -108,7 +117,10 @@ impl<'a> Layouts<'a> {
         };
         let (mut end, mut natural_align, mut fillers) = (0_u64, 1, 1..);
         let mut filler = |word: &str| format!("_{word}_{}", fillers.next().unwrap_or_default());
-        for run in record.fields.chunk_by(|a, b| a.is_bit_field && b.is_bit_field) {
+        for run in record
+            .fields
+            .chunk_by(|a, b| a.is_bit_field && b.is_bit_field)
+        {
             let field = &run[0];
             let offset = field.bit_offset / 8;
             let ends = run.iter().map(|it| (it.bit_offset + it.bits).div_ceil(8));
@@ -118,17 +130,25 @@ impl<'a> Layouts<'a> {
             let (word, role, traits) = if field.is_bit_field {
                 (filler("bits"), Role::Bits(run), Traits::aligned(1))
             } else if fits && !(own.has_raised_align && is_packed) {
-                layout.pack = layout.pack.or((own.align > whole.align).then_some(whole.align));
+                layout.pack = layout
+                    .pack
+                    .or((own.align > whole.align).then_some(whole.align));
                 (field.name.clone(), Role::Field(field), own)
             } else {
-                (field.name.clone(), Role::Misaligned(field), Traits::aligned(1))
+                (
+                    field.name.clone(),
+                    Role::Misaligned(field),
+                    Traits::aligned(1),
+                )
             };
 
             let align = traits.align.min(whole.align);
             if record.is_union {
                 layout.traits.has_padding |= size < whole.size;
             } else if end.next_multiple_of(align) < offset {
-                layout.members.push(member(&filler("padding"), end, offset - end, Role::Padding));
+                layout
+                    .members
+                    .push(member(&filler("padding"), end, offset - end, Role::Padding));
             } else {
                 layout.traits.has_padding |= end < offset;
             }
@@ -141,7 +161,12 @@ impl<'a> Layouts<'a> {
         }
         if end.next_multiple_of(whole.align) < whole.size {
             let start = if record.is_union { 0 } else { end };
-            layout.members.push(member(&filler("padding"), start, whole.size - start, Role::Padding));
+            layout.members.push(member(
+                &filler("padding"),
+                start,
+                whole.size - start,
+                Role::Padding,
+            ));
         } else {
             layout.traits.has_padding |= end < whole.size;
         }

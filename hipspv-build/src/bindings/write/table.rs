@@ -51,7 +51,9 @@ impl<'a> Table<'a> {
                 _ => word = word.replace(|it: char| !it.is_ascii(), "_"),
             }
             let flat = words::fresh(words::type_identifier(&word), &mut taken);
-            table.flat_names.insert((key(placed), placed.entry.item.namespaces()[0]), flat);
+            table
+                .flat_names
+                .insert((key(placed), placed.entry.item.namespaces()[0]), flat);
         }
         for (index, source) in contents.sources.iter().enumerate() {
             for name in &source.device_types {
@@ -82,13 +84,21 @@ impl<'a> Context<'a> {
     /// Where `placed` is in the tree of public modules.
     pub(super) fn at(table: &'a Table<'a>, placed: &'a Placed<'a>) -> Self {
         let is_flat = false;
-        Self { table, placed, is_flat }
+        Self {
+            table,
+            placed,
+            is_flat,
+        }
     }
 
     /// Where `placed` is defined in the flat module.
     pub(super) fn flat(table: &'a Table<'a>, placed: &'a Placed<'a>) -> Self {
         let is_flat = true;
-        Self { table, placed, is_flat }
+        Self {
+            table,
+            placed,
+            is_flat,
+        }
     }
 
     pub(super) fn source(self) -> &'a Merged<'a> {
@@ -138,7 +148,9 @@ impl<'a> Context<'a> {
                 format!("::hipspv::vector::{}", words::vector_name(*element, *count))
             }
             Type::Dim3 => "::hipspv::Dim3".to_owned(),
-            Type::Pointer { pointee, .. } => format!("::hipspv::DevicePtr<{}>", self.spell(pointee)),
+            Type::Pointer { pointee, .. } => {
+                format!("::hipspv::DevicePtr<{}>", self.spell(pointee))
+            }
             Type::Callback(_) => format!("::hipspv::DevicePtr<{}>", self.spell(&Type::Void)),
             Type::Array(element, count) if !self.is_void(element) => {
                 format!("[{}; {count}]", self.spell(element))

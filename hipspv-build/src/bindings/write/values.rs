@@ -31,13 +31,17 @@ pub(super) fn constant<'a>(out: &mut Out, context: Context<'a>, constant: &'a Co
             };
             (spelling, value)
         }
-        Value::Float(scalar, bits) => {
-            (words::scalar_name(*scalar), float(*scalar, f64::from_bits(*bits)))
-        }
+        Value::Float(scalar, bits) => (
+            words::scalar_name(*scalar),
+            float(*scalar, f64::from_bits(*bits)),
+        ),
         Value::Text(text) => ("&str".to_owned(), format!("{text:?}")),
     };
     out.line(&docs::convert(&constant.doc));
-    out.assignment(&format!("pub const {}: {ty}", context.placed.identifier), &value);
+    out.assignment(
+        &format!("pub const {}: {ty}", context.placed.identifier),
+        &value,
+    );
 }
 
 fn float(scalar: Scalar, value: f64) -> String {
@@ -53,14 +57,20 @@ fn float(scalar: Scalar, value: f64) -> String {
 
 pub(super) fn alias<'a>(out: &mut Out, context: Context<'a>, alias: &'a Alias) {
     out.line(&docs::convert(&alias.doc));
-    out.assignment(&format!("pub type {}", context.placed.identifier), &context.spell(&alias.ty));
+    out.assignment(
+        &format!("pub type {}", context.placed.identifier),
+        &context.spell(&alias.ty),
+    );
 }
 
 /// An enum is a wrapped integer, since a device can store any value in it.
 pub(super) fn enumeration(out: &mut Out, name: &str, integer: Scalar, enumerators: &[Enumerator]) {
     out.line("#[repr(transparent)]");
     out.line("#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]");
-    out.line(&format!("pub struct {name}(pub {});", words::scalar_name(integer)));
+    out.line(&format!(
+        "pub struct {name}(pub {});",
+        words::scalar_name(integer)
+    ));
     if enumerators.is_empty() {
         return;
     }
@@ -69,7 +79,10 @@ pub(super) fn enumeration(out: &mut Out, name: &str, integer: Scalar, enumerator
     for enumerator in enumerators {
         let name = words::fresh(words::identifier(&enumerator.name), &mut taken);
         out.line(&docs::convert(&enumerator.doc));
-        out.line(&format!("pub const {name}: Self = Self({});", enumerator.value));
+        out.line(&format!(
+            "pub const {name}: Self = Self({});",
+            enumerator.value
+        ));
     }
     out.close("");
 }

@@ -6,7 +6,7 @@ mod unit;
 
 use std::env;
 use std::ffi::{CStr, c_int, c_longlong, c_uint};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clang_sys::{CXString, SharedLibrary};
@@ -20,22 +20,30 @@ pub(super) use unit::File;
 #[derive(Clone, Debug)]
 pub(crate) struct Libclang(Arc<SharedLibrary>);
 
-impl Libclang {
-    /// Loads the library at `path`, which then stays loaded: it installs signal handlers.
-    ///
-    /// clang-sys takes a path only through `LIBCLANG_PATH`, so the first call for a path sets that
-    /// variable for a moment. Make that call before starting threads that run C code.
-    pub(crate) fn load(path: &Utf8Path) -> Result<Self, Error> {
-        const VARIABLE: &str = "LIBCLANG_PATH";
-        static LOADED: Mutex<Vec<(Utf8PathBuf, Libclang)>> = Mutex::new(Vec::new());
+/// The libraries loaded so far. Loading one changes the environment, which the others read when
+/// they start to parse, so parsing holds this too.
+static LOADED: RwLock<Vec<(Utf8PathBuf, Libclang)>> = RwLock::new(Vec::new());
 
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, library)) = loaded.iter().find(|(known, _)| known == path) {
-            return Ok(library.clone());
+impl Libclang {
+    /// Loads the library at `path`, once. It stays loaded, since it installs signal handlers.
+    pub(crate) fn load(path: &Utf8Path) -> Result<Self, Error> {
+        /// The only way to give clang-sys a path.
+        const VARIABLE: &str = "LIBCLANG_PATH";
+
+        let find = |loaded: &[(Utf8PathBuf, Self)]| {
+            let found = loaded.iter().find(|(known, _)| known == path);
+            found.map(|(_, library)| library.clone())
+        };
+        if let Some(library) = find(&LOADED.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Ok(library);
+        }
+        let mut loaded = LOADED.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(library) = find(&loaded) {
+            return Ok(library);
         }
         let previous = env::var_os(VARIABLE);
         // SAFETY: Rust code reads the environment under the lock that these calls take, and the
-        // engine has started no C code yet that could read it without.
+        // only other code that the engine runs in this process is libclang, which `LOADED` holds off.
         let library = unsafe {
             env::set_var(VARIABLE, path);
             let library = clang_sys::load_manually();
@@ -53,9 +61,12 @@ impl Libclang {
         Ok(library)
     }
 
-    /// Makes this the library that clang-sys, and so bindgen, calls on the current thread.
-    pub(crate) fn activate(&self) {
+    /// Runs `parse`, in which clang-sys, and so bindgen, call this library. They go on calling it
+    /// on this thread afterwards.
+    pub(crate) fn activate<T>(&self, parse: impl FnOnce() -> T) -> T {
+        let _environment = LOADED.read().unwrap_or_else(PoisonError::into_inner);
         clang_sys::set_library(Some(Arc::clone(&self.0)));
+        parse()
     }
 }
 

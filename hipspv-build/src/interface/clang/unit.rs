@@ -26,7 +26,7 @@ pub(crate) struct File<'u> {
 impl Libclang {
     /// Parses the file at `path`, and records its macros and `#include` lines.
     pub(crate) fn parse_file(&self, path: &Utf8Path, args: &[String]) -> Result<Unit, Error> {
-        self.parse(path, None, args)
+        self.activate(|| Unit::parse(path, None, args))
     }
 
     /// Parses `text` as if it were the file at `path`.
@@ -36,10 +36,12 @@ impl Libclang {
         text: &str,
         args: &[String],
     ) -> Result<Unit, Error> {
-        self.parse(path, Some(text), args)
+        self.activate(|| Unit::parse(path, Some(text), args))
     }
+}
 
-    fn parse(&self, path: &Utf8Path, text: Option<&str>, args: &[String]) -> Result<Unit, Error> {
+impl Unit {
+    fn parse(path: &Utf8Path, text: Option<&str>, args: &[String]) -> Result<Unit, Error> {
         let refused = || Error::Refused(path.to_owned());
         let name = CString::new(path.as_str()).map_err(|_| refused())?;
         let args: Result<Vec<_>, _> = args.iter().map(|arg| CString::new(arg.as_str())).collect();
@@ -51,7 +53,6 @@ impl Libclang {
             Length: text.len() as c_ulong,
         }));
 
-        self.activate();
         let (skip_precompiled, print_diagnostics) = (1, 0);
         let mut unit = Unit {
             // SAFETY: the library is active.
@@ -77,9 +78,7 @@ impl Libclang {
             _ => Err(refused()),
         }
     }
-}
 
-impl Unit {
     /// The directives and top-level declarations outside system headers. Function template
     /// instances count as top-level wherever their template is.
     pub(crate) fn user_cursors(&self) -> Vec<Cursor<'_>> {

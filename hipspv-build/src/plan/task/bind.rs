@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{TaskError, Text};
 use crate::host::HostTarget;
-use crate::interface::{Interface, View};
+use crate::interface::{Interface, Libclang, View};
 use crate::{bindings, files};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Bind {
+    pub(crate) name: String,
     pub(crate) libclang: Utf8PathBuf,
     pub(crate) host: Text<HostTarget>,
     pub(crate) symbol_prefix: String,
@@ -62,12 +63,13 @@ impl Bind {
             });
         }
         let library = bindings::Library {
+            name: &self.name,
             host: &self.host.0,
             symbol_prefix: &self.symbol_prefix,
             renames: &self.renames,
             modules,
         };
-        let code = bindings::generate(&*super::read::libclang(&self.libclang)?, &library)?;
+        let code = bindings::generate(&Libclang::load(&self.libclang)?, &library)?;
         Ok(files::write(&self.output, code)?)
     }
 }

@@ -1,8 +1,6 @@
 //! Reads a source's interface into a file.
 
-use std::sync::{Arc, Mutex};
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::TaskError;
@@ -24,21 +22,13 @@ pub(crate) struct Read {
 impl Read {
     pub(super) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {
         let args = [&self.args, extra_args].concat();
-        let reading =
-            interface::read(&*libclang(&self.libclang)?, &self.source, &args, &self.root)?;
+        let reading = interface::read(
+            &Libclang::load(&self.libclang)?,
+            &self.source,
+            &args,
+            &self.root,
+        )?;
         files::write_json(&self.output, &reading.interface)?;
         Ok((self.may_fail || !reading.interface.has_errors).then_some(reading.files))
     }
-}
-
-/// The library at `path`, loaded on first use.
-pub(super) fn libclang(path: &Utf8Path) -> Result<Arc<Libclang>, interface::Error> {
-    static LOADED: Mutex<Vec<(Utf8PathBuf, Arc<Libclang>)>> = Mutex::new(Vec::new());
-    let mut loaded = LOADED.lock().unwrap();
-    if let Some((_, library)) = loaded.iter().find(|(known, _)| known == path) {
-        return Ok(library.clone());
-    }
-    let library = Arc::new(Libclang::load(path)?);
-    loaded.push((path.to_owned(), library.clone()));
-    Ok(library)
 }
