@@ -126,8 +126,11 @@ impl fmt::Display for Construct {
                 f,
                 "SPIR-V has no variable `*` for a number in printf; {ROCM}"
             ),
-            Self::WideInteger(bits) => write!(f, "SPIR-V has no {bits}-bit arithmetic, which a _BitInt or a long run of packed \
-                 bit-fields needs; {ROCM}"),
+            Self::WideInteger(bits) => write!(
+                f,
+                "SPIR-V has no {bits}-bit arithmetic, which a _BitInt or a long run of packed \
+                 bit-fields needs; {ROCM}"
+            ),
             Self::OversizedArguments => f.write_str(
                 "the kernel's arguments are too large; pass a pointer to device memory instead",
             ),

@@ -74,9 +74,7 @@ impl Support {
         let mut copies = Vec::new();
         let mut digests = Vec::new();
         for path in files::list(libraries) {
-            // HIP never links OpenCL's library, which is larger than all the rest.
-            let is_wanted = |name: &&str| name.ends_with(".bc") && *name != "opencl.bc";
-            let Some(name) = path.file_name().filter(is_wanted) else {
+            let Some(name) = path.file_name().filter(|name| name.ends_with(".bc")) else {
                 continue;
             };
             let mut bitcode = files::read(&path)?;

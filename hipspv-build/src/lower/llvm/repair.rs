@@ -11,7 +11,9 @@ pub(crate) fn repair(assembly: &str) -> String {
     let mut relocator = Relocator::new(functions);
     let mut repaired = String::with_capacity(assembly.len());
     for (number, line) in assembly.lines().enumerate() {
-        let replacement = overflow::definition(line).or_else(|| widen::replacement(line, number)).or_else(|| relocator.take_addresses(line));
+        let replacement = overflow::definition(line)
+            .or_else(|| widen::replacement(line, number))
+            .or_else(|| relocator.take_addresses(line));
         let mut line = replacement.unwrap_or_else(|| line.to_owned());
         // An array without a size, as `extern __shared__` has. In a struct, one element would
         // move what follows.

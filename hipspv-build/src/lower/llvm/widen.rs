@@ -12,7 +12,9 @@ pub(super) fn replacement(line: &str, number: usize) -> Option<String> {
     }
     let clauses = syntax::split(line, ',');
     let words = syntax::split(clauses[0], ' ');
-    let [ref head @ .., ty, first] = words[..] else { return None };
+    let [ref head @ .., ty, first] = words[..] else {
+        return None;
+    };
     let bits: u32 = ty.strip_prefix('i')?.parse().ok()?;
     if bits > 64 || matches!(bits, 1 | 8 | 16 | 32 | 64) {
         return None;
@@ -25,7 +27,10 @@ pub(super) fn replacement(line: &str, number: usize) -> Option<String> {
         ["switch"] => widened("left", first) + &format!("  switch i64 %left.{number}, {rest}"),
         [result, "=", "freeze"] => {
             let frozen = format!("  %frozen.{number} = freeze i64 %left.{number}");
-            format!("{}{frozen}\n  {result} = trunc i64 %frozen.{number} to {ty}", widened("left", first))
+            format!(
+                "{}{frozen}\n  {result} = trunc i64 %frozen.{number} to {ty}",
+                widened("left", first)
+            )
         }
         _ => {
             let operands = widened("left", first) + &widened("right", clauses.get(1)?);

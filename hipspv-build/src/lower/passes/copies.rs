@@ -12,9 +12,14 @@ use crate::lower::ir::{Globals, Instruction, Module};
 const LONGEST: u64 = 64;
 
 pub(super) fn run(module: &mut Module) {
-    let Module { globals, functions, .. } = module;
+    let Module {
+        globals, functions, ..
+    } = module;
     for function in functions {
-        if !function.instructions().any(|it| overlapping_size(globals, it).is_some()) {
+        if !function
+            .instructions()
+            .any(|it| overlapping_size(globals, it).is_some())
+        {
             continue;
         }
         function.rewrite(globals, |builder, mut it| {
@@ -23,7 +28,9 @@ pub(super) fn run(module: &mut Module) {
                 let bytes = builder.globals.array_type(byte, size);
                 let temporary = builder.local(bytes);
                 // The copy may promise any alignment for both of its ends.
-                builder.globals.decorate(temporary, Decoration::Alignment, &[LONGEST as u32]);
+                builder
+                    .globals
+                    .decorate(temporary, Decoration::Alignment, &[LONGEST as u32]);
                 let mut first = it.clone();
                 (first.args[0], it.args[1]) = (temporary, temporary);
                 builder.push(first);
@@ -35,12 +42,20 @@ pub(super) fn run(module: &mut Module) {
 
 /// The size of a copy that may have been a `memmove`.
 fn overlapping_size(globals: &Globals, instruction: &Instruction) -> Option<u64> {
-    let (Op::CopyMemorySized, &[target, source, size, ..]) = (instruction.op, &instruction.args[..]) else {
+    let (Op::CopyMemorySized, &[target, source, size, ..]) =
+        (instruction.op, &instruction.args[..])
+    else {
         return None;
     };
-    let class = |pointer| globals.pointer(globals.type_of(pointer)).map(|(class, _)| class);
+    let class = |pointer| {
+        globals
+            .pointer(globals.type_of(pointer))
+            .map(|(class, _)| class)
+    };
     let (target, source) = (class(target)?, class(source)?);
     let may_overlap = source != StorageClass::UniformConstant
         && (target == source || [target, source].contains(&StorageClass::Generic));
-    globals.int_value(size).filter(|size| may_overlap && (1..=LONGEST).contains(size))
+    globals
+        .int_value(size)
+        .filter(|size| may_overlap && (1..=LONGEST).contains(size))
 }

@@ -3,8 +3,8 @@
 mod addresses;
 mod arguments;
 mod arithmetic;
-mod demote;
 mod copies;
+mod demote;
 mod divergence;
 mod exits;
 mod initializers;
@@ -63,7 +63,11 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
 /// Drivers take a function for one of their own if its name is, such as `clamp(float, ...)`.
 fn rename_functions(module: &mut Module) {
     let kernels = module.kernel_functions();
-    for function in module.functions.iter().filter(|it| !kernels.contains(&it.id)) {
+    for function in module
+        .functions
+        .iter()
+        .filter(|it| !kernels.contains(&it.id))
+    {
         let name = module.globals.names.entry(function.id).or_default();
         name.insert_str(0, "device.");
     }
