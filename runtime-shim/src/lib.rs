@@ -32,6 +32,7 @@ mod error;
 mod event;
 mod exit;
 mod fault;
+mod host;
 mod lanes;
 mod launch;
 mod memory;

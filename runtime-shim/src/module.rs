@@ -1,6 +1,6 @@
 //! The fat binaries in this program. Recording one reads nothing and loads nothing.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::slice;
 use std::sync::Mutex;
 
@@ -98,6 +98,13 @@ impl Module {
             .min_by_key(|&(fit, _)| fit)
             .ok_or_else(|| self.no_code(device))?;
         Ok(Some(image))
+    }
+
+    pub(crate) fn lacks(&self, symbol: &CStr) -> Error {
+        Error::Symbol {
+            module: self.label,
+            symbol: symbol.to_string_lossy().into_owned(),
+        }
     }
 
     pub(crate) fn no_code(&self, device: Device) -> Error {

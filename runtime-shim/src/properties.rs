@@ -81,6 +81,11 @@ pub struct Properties {
     pub shared_memory_per_block: usize,
 }
 
+impl Properties {
+    /// The most threads that HIP has in a block, and so the most that kernels are written for.
+    pub(crate) const HIP_MAX_THREADS: u32 = 1024;
+}
+
 impl Backend {
     /// Every backend, in the order that they are tried.
     pub const ALL: [Self; 3] = [Self::Rocm, Self::ChipStar, Self::OpenCl];

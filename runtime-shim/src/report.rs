@@ -59,6 +59,8 @@ pub enum Problem {
         /// What the runtime says.
         reason: String,
     },
+    /// The system has no `/dev/kfd`, so ROCm could find no GPU, and was not loaded.
+    NoKernelDriver,
     /// An OpenCL device does not take SPIR-V.
     NoSpirv {
         /// The device's name.
@@ -131,6 +133,9 @@ impl fmt::Display for Problem {
                 write!(f, "cannot load {}: {reason}", library.display())
             }
             Self::NoDevice { reason } => write!(f, "no device: {reason}"),
+            Self::NoKernelDriver => {
+                f.write_str("there is no /dev/kfd, so libamdhip64 has no AMD GPU to drive")
+            }
             Self::NoSpirv { device } => write!(f, "{device} does not take SPIR-V"),
             Self::NoSharedVirtualMemory { device } => {
                 write!(f, "{device} has no shared virtual memory")

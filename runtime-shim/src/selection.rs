@@ -98,6 +98,11 @@ fn backends() -> Result<Vec<Backend>> {
     }
 }
 
+/// Whether `HIPSPV_BACKEND` names this backend.
+pub(crate) fn insists_on(backend: Backend) -> bool {
+    backends().is_ok_and(|allowed| allowed == [backend])
+}
+
 fn devices_of(backend: Backend) -> impl Iterator<Item = Device> {
     let runtimes = backend::runtimes(backend).iter();
     runtimes.flat_map(|runtime| runtime.devices.iter().copied())

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::instruction::{Instruction, Instructions, op};
 use super::types::Types;
-use super::{Error, Kernel, NEEDS_CHIPSTAR, Parameter, SPILL_PREFIX};
+use super::{EMULATED_PREFIX, Error, Kernel, NEEDS_CHIPSTAR, Parameter, SPILL_PREFIX};
 
 const SUBGROUP_SIZE_MODE: u32 = 35;
 const PACKED_DECORATION: u32 = 10;
@@ -185,6 +185,7 @@ impl<'a> Index<'a> {
             parameters,
             static_shared_memory: self.shared_memory_of(function),
             subgroup_size: self.subgroup_sizes.get(&function).copied(),
+            has_emulated_twin: self.has_entry_point(&format!("{EMULATED_PREFIX}{name}")),
         })
     }
 

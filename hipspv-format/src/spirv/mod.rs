@@ -36,6 +36,9 @@ pub const INIT_PREFIX: &str = "__chip_var_init_";
 /// The shadow kernel that initialises the variables that the host cannot name.
 pub const RESET_KERNEL: &str = "__chip_reset_non_symbols";
 
+/// The prefix of a kernel's twin, which emulates warps and is to run in its place on a CPU.
+pub const EMULATED_PREFIX: &str = "__hipspv_emulated_";
+
 /// The prefix of the array that lists a kernel's spilled arguments.
 pub const SPILL_PREFIX: &str = "__chip_spilled_args_";
 
@@ -57,7 +60,7 @@ pub struct Module {
     pub has_indirect_access: bool,
     /// Whether it has the [`RESET_KERNEL`].
     pub has_reset_kernel: bool,
-    /// The kernels, without the shadow kernels.
+    /// The kernels in order of name, without the shadow kernels and the twins.
     pub kernels: Vec<Kernel>,
     /// The variables that the runtime must allocate.
     pub variables: Vec<Variable>,
@@ -74,6 +77,8 @@ pub struct Kernel {
     pub static_shared_memory: u64,
     /// The warp size that it insists on.
     pub subgroup_size: Option<u32>,
+    /// Whether it has a twin with [`EMULATED_PREFIX`].
+    pub has_emulated_twin: bool,
 }
 
 /// How an argument reaches a kernel.
@@ -156,7 +161,8 @@ impl Module {
 }
 
 fn is_shadow_kernel(name: &str) -> bool {
-    name == RESET_KERNEL || name.starts_with(BIND_PREFIX) || name.starts_with(INIT_PREFIX)
+    let prefixes = [RESET_KERNEL, BIND_PREFIX, INIT_PREFIX, EMULATED_PREFIX];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 impl fmt::Display for Error {

@@ -79,6 +79,7 @@ fn a_module_is_summarised() {
             ],
             static_shared_memory: 48,
             subgroup_size: Some(32),
+            has_emulated_twin: false,
         }],
         variables: vec![Variable {
             name: "v".into(),

@@ -6,6 +6,7 @@ use std::ptr;
 use super::{Arg, Module};
 use crate::backend::Function;
 use crate::fault::Watch;
+use crate::lanes::LaneSet;
 use crate::launch::KernelLimits;
 use crate::sync::List;
 use crate::{Device, Error, Launch, Result, Stream};
@@ -83,12 +84,16 @@ impl Kernel {
             .map_err(|limit| Error::Launch { kernel, limit })?;
         // SAFETY: promised by the caller; the stream is valid, and of the function's device.
         unsafe { instance.function.launch(stream.raw, &geometry, args)? };
-        if let Some(watch) = instance.watch {
-            watch.launched(stream.lane);
-        }
+        instance.note_launch(stream.lane);
         Ok(())
     }
 
+    /// Notes a launch that went straight to the runtime, so that its faults are found.
+    pub(crate) fn note_launch(&self, device: Device, lane: LaneSet) -> Result<()> {
+        self.on(device).map(|instance| instance.note_launch(lane))
+    }
+
+    #[cfg(feature = "opencl")]
     pub(crate) fn limits(&self, device: Device) -> Result<KernelLimits> {
         Ok(self.on(device)?.limits)
     }
@@ -116,5 +121,14 @@ impl Kernel {
             limits,
             watch: loaded.watch,
         }))
+    }
+}
+
+impl Instance {
+    #[inline]
+    fn note_launch(&self, lane: LaneSet) {
+        if let Some(watch) = self.watch {
+            watch.launched(lane);
+        }
     }
 }

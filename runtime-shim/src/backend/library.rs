@@ -17,9 +17,7 @@ impl Library {
     /// Loads the first of `candidates` that can be. Each is an absolute path, or a bare name for
     /// the system to search for.
     pub(super) fn first_of(candidates: Vec<PathBuf>) -> Result<Self, Problem> {
-        if cfg!(all(target_os = "linux", target_feature = "crt-static")) {
-            return Err(Problem::StaticProgram);
-        }
+        can_load()?;
         let mut unloadable = None;
         for path in candidates.iter().filter(|path| is_worth_trying(path)) {
             match open(path) {
@@ -39,6 +37,25 @@ impl Library {
         Err(unloadable.unwrap_or(Problem::NotFound { tried: candidates }))
     }
 
+    /// The library that the program already has under one of `names`, since a second copy of a
+    /// runtime would share nothing with it. Otherwise as [`first_of`](Self::first_of).
+    pub(super) fn loaded_or_first_of(
+        names: &[&str],
+        candidates: Vec<PathBuf>,
+    ) -> Result<Self, Problem> {
+        let loaded = names.iter().find_map(|name| Self::loaded(name));
+        loaded.map_or_else(|| Self::first_of(candidates), Ok)
+    }
+
+    pub(super) fn loaded(name: &str) -> Option<Self> {
+        can_load().ok()?;
+        let handle = open_if_loaded(name).ok()?;
+        Some(Self {
+            path: name.into(),
+            handle,
+        })
+    }
+
     /// The address of a function, or null.
     pub(super) fn symbol(&self, name: &CStr) -> *const c_void {
         // SAFETY: an address is a pointer, whatever it is the address of.
@@ -55,10 +72,41 @@ impl Library {
     }
 }
 
-/// The folder that an environment variable names. A relative path would depend on the current
-/// directory, so it names none.
-pub(super) fn folder_from(variable: &str) -> Option<PathBuf> {
-    Some(PathBuf::from(env::var_os(variable)?)).filter(|path| path.is_absolute())
+pub(super) fn can_load() -> Result<(), Problem> {
+    let is_static = cfg!(all(target_os = "linux", target_feature = "crt-static"));
+    if is_static {
+        Err(Problem::StaticProgram)
+    } else {
+        Ok(())
+    }
+}
+
+/// Where an install keeps its shared libraries.
+pub(super) fn libraries_of(root: &Path) -> PathBuf {
+    root.join(if cfg!(windows) { "bin" } else { "lib" })
+}
+
+/// The library folders of the installs that these variables name.
+pub(super) fn sdk_folders(variables: &[&str]) -> Vec<PathBuf> {
+    let roots = variables.iter().filter_map(env::var_os).map(PathBuf::from);
+    roots
+        .filter(|root| root.is_absolute())
+        .map(|root| libraries_of(&root))
+        .collect()
+}
+
+/// The folders of the system's variable for libraries, but for those that depend on the current
+/// directory.
+pub(super) fn search_path() -> Vec<PathBuf> {
+    let variable = if cfg!(target_vendor = "apple") {
+        "DYLD_LIBRARY_PATH"
+    } else {
+        "LD_LIBRARY_PATH"
+    };
+    let list = env::var_os(variable).unwrap_or_default();
+    env::split_paths(&list)
+        .filter(|folder| folder.is_absolute())
+        .collect()
 }
 
 fn is_worth_trying(path: &Path) -> bool {
@@ -84,6 +132,24 @@ fn means_absent(error: &libloading::Error, name: &Path) -> bool {
 fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     // SAFETY: loading runs the library's constructors, and a GPU runtime is made to be loaded.
     unsafe { libloading::Library::new(path) }
+}
+
+#[cfg(unix)]
+fn open_if_loaded(name: &str) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::unix as system;
+
+    const RTLD_NOLOAD: i32 = if cfg!(target_vendor = "apple") {
+        0x10
+    } else {
+        0x4
+    };
+    // SAFETY: nothing is loaded, so nothing runs.
+    unsafe { system::Library::open(Some(name), system::RTLD_LAZY | RTLD_NOLOAD) }.map(Into::into)
+}
+
+#[cfg(windows)]
+fn open_if_loaded(name: &str) -> Result<libloading::Library, libloading::Error> {
+    libloading::os::windows::Library::open_already_loaded(name).map(Into::into)
 }
 
 #[cfg(windows)]

@@ -1,13 +1,14 @@
 //! The narrow interface that every runtime sits behind, and the search for runtimes.
 
 mod cl;
-mod hip;
+mod environment;
+pub(crate) mod hip;
 mod library;
 #[cfg(feature = "opencl")]
 pub(crate) mod opencl;
 
 use std::any::Any;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::OnceLock;
 
 use crate::abi::Module;
@@ -108,8 +109,9 @@ pub(crate) trait Driver: Any + Send + Sync {
         image: Option<&'static [u8]>,
     ) -> Result<Box<dyn Program>>;
 
-    /// Gets ready for the process to end or this code to be unloaded. It may be called repeatedly.
-    fn finish(&self);
+    /// Takes back whatever the runtime holds of this code, which is about to be unloaded or to
+    /// end. All devices are idle.
+    fn unload_all(&self) {}
 }
 
 /// A module that has been loaded on a device.
@@ -130,6 +132,11 @@ pub(crate) trait Function: Send + Sync {
         geometry: &Geometry,
         args: *const *const c_void,
     ) -> Result<()>;
+}
+
+/// A name from a SPIR-V module, as runtimes take it.
+fn c_string(name: &str) -> CString {
+    CString::new(name).expect("names end before a zero")
 }
 
 /// Loads the runtimes of `backend`, once, and reports on them.

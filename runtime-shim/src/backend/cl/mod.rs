@@ -16,6 +16,7 @@ use hipspv_format::home;
 
 use self::api::*;
 use super::library::Library;
+use crate::selection::setting;
 use crate::{DeviceKind, Problem};
 
 /// A platform, in a library that stays loaded.
@@ -43,6 +44,16 @@ pub(super) const LOADER: &str = if cfg!(windows) {
 } else {
     "libOpenCL.so.1"
 };
+
+/// The variable that names the folder in which an ICD loader finds drivers.
+pub(super) const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
+
+/// Whether the user has told the ICD loader which drivers to load.
+pub(super) fn are_drivers_chosen() -> bool {
+    [VENDORS_VARIABLE, "OCL_ICD_FILENAMES"]
+        .into_iter()
+        .any(|name| setting(name).is_some())
+}
 
 /// The places of the system's ICD loader. Apple's own OpenCL takes no SPIR-V.
 pub(super) fn loader_candidates() -> Vec<PathBuf> {

@@ -1,7 +1,174 @@
 //! The HIP backend: ROCm's `libamdhip64` and chipStar's `libCHIP`.
 
-use crate::{Backend, Problem, Runtime};
+pub(crate) mod api;
+mod chipstar;
+pub(crate) mod device_prop;
+mod driver;
+mod program;
+mod registrar;
+mod rocm;
+
+use std::ffi::{CStr, c_void};
+use std::mem;
+use std::sync::Mutex;
+
+use self::api::{Api, SUCCESS, Status, call};
+use self::device_prop::{Abi, DeviceProp};
+pub(crate) use self::driver::HipDriver;
+use self::program::HipProgram;
+use self::registrar::Registrar;
+use super::Program;
+use super::library::Library;
+use crate::abi::Module;
+use crate::sync::lock;
+use crate::{Backend, Device, DeviceKind, Error, Problem, Result, Runtime, Target};
+
+/// A HIP runtime that has been loaded, and stays so.
+pub(crate) struct Hip {
+    pub(crate) api: Api,
+    library: Library,
+    backend: Backend,
+    /// The sort of its devices. chipStar drives only one sort at a time.
+    kind: DeviceKind,
+    device_count: i32,
+    registrar: Mutex<Registrar>,
+}
 
 pub(super) fn discover(backend: Backend) -> Runtime {
-    Runtime::new(backend).with(Problem::NotFound { tried: Vec::new() })
+    let mut report = Runtime::new(backend);
+    let outcome = match backend {
+        Backend::Rocm => {
+            rocm::load().and_then(|library| start(library, DeviceKind::Gpu, &mut report))
+        }
+        _ => chipstar::load(|library, kind| start(library, kind, &mut report)),
+    };
+    report.problems.extend(outcome.err());
+    report
+}
+
+/// Starts a runtime, and adds what it finds to `report`.
+fn start(library: Library, kind: DeviceKind, report: &mut Runtime) -> Result<(), Problem> {
+    report.library = Some(library.path.clone());
+    // Runtimes start threads and add exit handlers, so even one with no device is never unloaded.
+    let hip = Box::leak(Box::new(Hip {
+        api: Api::of(&library).map_err(|name| library.lacks(name))?,
+        library,
+        backend: report.backend,
+        kind,
+        device_count: 0,
+        registrar: Mutex::default(),
+    }));
+    let no_device = |error: Error| Problem::NoDevice {
+        reason: error.to_string(),
+    };
+    let (mut version, mut count) = (0, 0);
+    // SAFETY: both calls store one `int`.
+    unsafe {
+        if call!(hip, hipRuntimeGetVersion(&mut version)).is_ok() {
+            let (major, minor, patch) = (
+                version / 10_000_000,
+                version / 100_000 % 100,
+                version % 100_000,
+            );
+            report.version = Some(format!("HIP {major}.{minor}.{patch}"));
+        }
+        call!(hip, hipGetDeviceCount(&mut count)).map_err(no_device)?;
+    }
+    if count == 0 {
+        let reason = "it lists none".to_owned();
+        return Err(Problem::NoDevice { reason });
+    }
+    hip.device_count = count;
+    let hip = &*hip;
+    let devices = (0..count).map(|ordinal| hip.device(ordinal));
+    report.devices = devices.collect::<Result<_, _>>()?;
+    Ok(())
+}
+
+impl Hip {
+    /// The address of any of the runtime's functions, or null.
+    pub(crate) fn symbol(&self, name: &CStr) -> *const c_void {
+        self.library.symbol(name)
+    }
+
+    /// Tells the runtime of all that host code has registered in `module` so far.
+    pub(crate) fn forward(&self, module: &Module) {
+        lock(&self.registrar).forward(self, module);
+    }
+
+    /// Like [`forward`](Self::forward), once host code has registered everything in `module`.
+    pub(crate) fn hand_over(&self, module: &Module) {
+        lock(&self.registrar).complete(self, module);
+    }
+
+    /// Whether the code of `module` for `device` has a fault record.
+    pub(crate) fn can_fault(&self, device: Device, module: &Module) -> bool {
+        let program = HipDriver::of(device).zip(module.image(device).ok());
+        program.is_some_and(|(driver, image)| {
+            HipProgram::new(driver, device, module, image).can_fault()
+        })
+    }
+
+    /// The dynamic shared memory to ask for. OpenCL under chipStar refuses a size of zero.
+    #[inline]
+    pub(crate) fn shared_memory_for(&self, bytes: usize) -> usize {
+        bytes.max(usize::from(self.backend == Backend::ChipStar))
+    }
+
+    /// The calling thread's current device.
+    pub(crate) fn current_ordinal(&self) -> Result<i32> {
+        let mut ordinal = 0;
+        if self.device_count > 1 {
+            // SAFETY: the call stores one `int`.
+            unsafe { call!(self, hipGetDevice(&mut ordinal))? };
+        }
+        Ok(ordinal)
+    }
+
+    fn device(&'static self, ordinal: i32) -> Result<Device, Problem> {
+        type Query = unsafe extern "C" fn(*mut u8, i32) -> Status;
+        let query_for = |abi: Abi| {
+            // SAFETY: the function of this name has this type.
+            let query = unsafe {
+                mem::transmute::<*const c_void, Option<Query>>(self.symbol(abi.function()))
+            };
+            Some((abi, query?))
+        };
+        let found = Abi::ALL.into_iter().find_map(query_for);
+        let (abi, query) = found.ok_or_else(|| self.library.lacks(Abi::Hip6.function()))?;
+        let no_device = |reason: String| Problem::NoDevice { reason };
+
+        let mut prop = DeviceProp::zeroed(abi);
+        // SAFETY: there is room for this layout.
+        let status = unsafe { query(prop.as_mut_ptr(), ordinal) };
+        self.check("hipGetDeviceProperties", status)
+            .map_err(|error| no_device(error.to_string()))?;
+        let target = match self.backend {
+            Backend::Rocm => prop.architecture().parse().map(Target::Amd),
+            _ => Ok(Target::Spirv),
+        };
+        let target = target.map_err(|error| no_device(error.to_string()))?;
+        let properties = prop.properties(self.backend, self.kind, target);
+        Ok(Device::new(properties, HipDriver::new(self, ordinal)))
+    }
+
+    #[inline]
+    fn check(&self, call: &'static str, status: Status) -> Result<()> {
+        match status {
+            SUCCESS => Ok(()),
+            _ => Err(self.error(call, status)),
+        }
+    }
+
+    #[cold]
+    fn error(&self, call: &'static str, code: Status) -> Error {
+        // SAFETY: the runtime returns a static string for any code.
+        let message = unsafe { CStr::from_ptr((self.api.hipGetErrorString)(code)) };
+        Error::Driver {
+            backend: self.backend,
+            call,
+            code,
+            message: message.to_string_lossy().into_owned(),
+        }
+    }
 }

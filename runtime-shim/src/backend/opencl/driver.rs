@@ -63,6 +63,14 @@ impl OpenClDriver {
         }
     }
 
+    /// # Safety
+    ///
+    /// `stream` must be valid, and of this device.
+    pub(crate) unsafe fn is_idle(&self, stream: RawStream) -> Result<bool> {
+        // SAFETY: promised by the caller.
+        unsafe { self.queue(stream)? }.is_idle()
+    }
+
     fn context(&self) -> Result<&'static Context> {
         let make = || Context::new(self.device).inspect(|_| exit::finish_work_first());
         self.context.get_or_try(make).copied()
@@ -180,12 +188,7 @@ impl Driver for OpenClDriver {
         image: Option<&'static [u8]>,
     ) -> Result<Box<dyn Program>> {
         let image = image.ok_or_else(|| module.no_code(device))?;
-        let program = OpenClProgram::load(self.context()?, &self.platform, module.label, image)?;
+        let program = OpenClProgram::load(self.context()?, &self.platform, module, image)?;
         Ok(Box::new(program))
-    }
-
-    fn finish(&self) {
-        // There is nobody left to tell of a failure.
-        let _ = self.synchronize();
     }
 }

@@ -1,6 +1,6 @@
 //! A kernel on an OpenCL device.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::ptr;
 use std::sync::Mutex;
 
@@ -12,7 +12,7 @@ use super::memory::Allocations;
 use super::queue::{Queue, State};
 use crate::Result;
 use crate::backend::cl::api::*;
-use crate::backend::{ALLOCATION_ALIGNMENT, Function, RawStream};
+use crate::backend::{ALLOCATION_ALIGNMENT, Function, RawStream, c_string};
 use crate::launch::{Geometry, KernelLimits};
 use crate::sync::lock;
 
@@ -32,11 +32,11 @@ pub(super) struct OpenClFunction {
 impl OpenClFunction {
     pub(super) fn new(
         binary: &Binary,
-        symbol: &CStr,
+        name: &str,
         parameters: Vec<Parameter>,
         has_indirect_access: bool,
     ) -> Result<Self> {
-        let context = binary.context;
+        let (context, symbol) = (binary.context, c_string(name));
         Ok(Self {
             context,
             // SAFETY: the program is live and built.

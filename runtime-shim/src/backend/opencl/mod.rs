@@ -11,9 +11,8 @@ mod program;
 mod queue;
 mod requirements;
 
-use std::env;
-
 pub(crate) use self::driver::OpenClDriver;
+pub(crate) use self::memory::Allocation;
 use super::cl::api::*;
 use super::cl::{self, DeviceId, Platform};
 use crate::{Backend, Device, Dim3, Problem, Properties, Runtime, Target};
@@ -35,9 +34,7 @@ const POCL: &str = if cfg!(windows) {
 pub(super) fn discover() -> Vec<Runtime> {
     let mut loaders = cl::loader_candidates();
     // Whoever names the drivers gets those and no others, through any loader that can be had.
-    let is_chosen = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"]
-        .iter()
-        .any(|variable| env::var_os(variable).is_some_and(|value| !value.is_empty()));
+    let is_chosen = cl::are_drivers_chosen();
     if is_chosen {
         loaders.extend(cl::installed(cl::LOADER));
     }
@@ -87,7 +84,7 @@ fn describe(platform: &Platform) -> Runtime {
 }
 
 fn properties(id: DeviceId) -> Properties {
-    let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+    let narrow = |threads: usize| threads.min(Properties::HIP_MAX_THREADS as usize) as u32;
     let sizes = id.array(DEVICE_MAX_WORK_ITEM_SIZES);
     let size = |axis| sizes.get(axis).copied().map_or(1, narrow);
     let most = i32::MAX.cast_unsigned();

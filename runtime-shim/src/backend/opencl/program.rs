@@ -1,7 +1,7 @@
 //! A SPIR-V module on an OpenCL device, and the storage of its variables.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::ptr;
 
 use hipspv_format::fault;
@@ -12,17 +12,18 @@ use super::context::{Context, Role, raw_stream};
 use super::function::OpenClFunction;
 use super::queue::Queue;
 use super::requirements;
+use crate::abi::Module;
 use crate::backend::cl::Platform;
 use crate::backend::cl::api::DEVICE_NAME;
 use crate::backend::{ALLOCATION_ALIGNMENT, Function, Memory, NullStreamOrder, Program};
 use crate::launch::{Geometry, KernelLimits};
-use crate::{DevicePtr, Dim3, Error, Result};
+use crate::{DeviceKind, DevicePtr, Dim3, Error, Result};
 
 pub(super) struct OpenClProgram {
     binary: Binary,
-    label: &'static str,
+    module: Module,
     has_indirect_access: bool,
-    kernels: HashMap<String, Vec<Parameter>>,
+    kernels: HashMap<String, spirv::Kernel>,
     variables: HashMap<String, (DevicePtr<u8>, usize)>,
 }
 
@@ -30,9 +31,10 @@ impl OpenClProgram {
     pub(super) fn load(
         context: &'static Context,
         platform: &Platform,
-        label: &'static str,
+        source: &Module,
         image: &[u8],
     ) -> Result<Self> {
+        let label = source.label;
         let failure = |log| Error::Build { module: label, log };
         let mut module = spirv::Module::read(image).map_err(|error| failure(error.to_string()))?;
         if let Some(feature) = requirements::unmet(&module, context.device) {
@@ -44,12 +46,12 @@ impl OpenClProgram {
         }
         let mut program = Self {
             binary: Binary::build(context, platform, image).map_err(failure)?,
-            label,
+            module: *source,
             has_indirect_access: module.has_indirect_access,
             kernels: module
                 .kernels
                 .drain(..)
-                .map(|k| (k.name, k.parameters))
+                .map(|k| (k.name.clone(), k))
                 .collect(),
             variables: HashMap::new(),
         };
@@ -92,9 +94,9 @@ impl OpenClProgram {
         name: &str,
         pointer: Option<DevicePtr<u8>>,
     ) -> Result<()> {
-        let symbol = CString::new([prefix, name].concat()).expect("names end before a zero");
+        let name = [prefix, name].concat();
         let parameters = Vec::from_iter(pointer.map(|_| Parameter::Pointer));
-        let function = OpenClFunction::new(&self.binary, &symbol, parameters, true)?;
+        let function = OpenClFunction::new(&self.binary, &name, parameters, true)?;
         let one_thread = Geometry {
             grid: Dim3::default(),
             block: Dim3::default(),
@@ -104,21 +106,26 @@ impl OpenClProgram {
         // SAFETY: a binding kernel takes the address of its variable, and the others take nothing.
         unsafe { function.enqueue(queue, &one_thread, args.as_ptr()) }
     }
-
-    fn lacks(&self, symbol: &CStr) -> Error {
-        Error::Symbol {
-            module: self.label,
-            symbol: symbol.to_string_lossy().into_owned(),
-        }
-    }
 }
 
 impl Program for OpenClProgram {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
-        let parameters = self.kernels.get(&*symbol.to_string_lossy());
-        let parameters = parameters.ok_or_else(|| self.lacks(symbol))?.clone();
-        let function =
-            OpenClFunction::new(&self.binary, symbol, parameters, self.has_indirect_access)?;
+        let kernel = self.kernels.get(&*symbol.to_string_lossy());
+        let kernel = kernel.ok_or_else(|| self.module.lacks(symbol))?;
+        let is_emulated =
+            kernel.has_emulated_twin && self.binary.context.device.kind() == DeviceKind::Cpu;
+        let prefix = if is_emulated {
+            spirv::EMULATED_PREFIX
+        } else {
+            ""
+        };
+        let name = [prefix, &kernel.name].concat();
+        let function = OpenClFunction::new(
+            &self.binary,
+            &name,
+            kernel.parameters.clone(),
+            self.has_indirect_access,
+        )?;
         let limits = function.limits()?;
         Ok((Box::new(function), limits))
     }
@@ -127,7 +134,7 @@ impl Program for OpenClProgram {
         let variable = self.variables.get(&*symbol.to_string_lossy()).copied();
         variable
             .filter(|&(_, size)| size >= bytes)
-            .ok_or_else(|| self.lacks(symbol))
+            .ok_or_else(|| self.module.lacks(symbol))
     }
 
     fn can_fault(&self) -> bool {

@@ -34,8 +34,13 @@ pub(super) struct State {
     commands: u64,
     /// How many of the commands are known to be done.
     finished: u64,
-    /// Follows the last full window of commands.
-    window_end: Option<Marker>,
+    /// How many commands came before the current window.
+    window_start: u64,
+    /// Follows them.
+    before_window: Option<Marker>,
+    /// Follows this many commands. A new marker takes a moment even in an idle queue, so whoever
+    /// polls must be shown the same one.
+    polled: Option<(u64, Marker)>,
 }
 
 impl Queue {
@@ -50,7 +55,9 @@ impl Queue {
                 untimed: None,
                 commands: 0,
                 finished: 0,
-                window_end: None,
+                window_start: 0,
+                before_window: None,
+                polled: None,
             }),
         })
     }
@@ -65,9 +72,10 @@ impl Queue {
         if let Some((ours, ..)) = self.turns() {
             ours.fetch_add(1, Ordering::SeqCst);
         }
-        if state.commands.is_multiple_of(WINDOW) {
+        if state.commands >= state.window_start + WINDOW {
             let marker = Marker::after(self.context.api, state.handle)?;
-            let previous = state.window_end.replace(marker);
+            state.window_start = state.commands;
+            let previous = state.before_window.replace(marker);
             drop(state);
             previous.as_ref().map_or(Ok(()), Marker::wait)?;
         }
@@ -141,6 +149,23 @@ impl Queue {
             .transpose()
     }
 
+    pub(super) fn is_idle(&self) -> Result<bool> {
+        self.catch_up()?;
+        let state = &mut *lock(&self.state);
+        if state.finished == state.commands {
+            return Ok(true);
+        }
+        let marker = match state.polled.take() {
+            Some((commands, marker)) if commands == state.commands => marker,
+            _ => Marker::after(self.context.api, state.handle)?,
+        };
+        state
+            .polled
+            .insert((state.commands, marker))
+            .1
+            .is_complete()
+    }
+
     fn note_finished(&self, commands: u64) {
         let mut state = lock(&self.state);
         state.finished = state.finished.max(commands);
@@ -167,7 +192,9 @@ impl Queue {
         let commands = theirs.load(Ordering::SeqCst);
         if self.caught_up_with.load(Ordering::SeqCst) < commands {
             for marker in self.context.markers(|other| other == role)? {
-                marker.hold_back(lock(&self.state).handle)?;
+                let mut state = lock(&self.state);
+                marker.hold_back(state.handle)?;
+                state.commands += 1;
             }
             self.caught_up_with.fetch_max(commands, Ordering::SeqCst);
         }

@@ -106,6 +106,7 @@ mod tests {
                 parameters: vec![],
                 static_shared_memory: 0,
                 subgroup_size: Some(32),
+                has_emulated_twin: false,
             }],
             variables: vec![],
         };

@@ -1,0 +1,185 @@
+//! The [`Driver`] of a HIP device.
+
+use std::any::Any;
+use std::ptr;
+
+use super::Hip;
+use super::api::*;
+use super::program::HipProgram;
+use crate::abi::Module;
+use crate::backend::{
+    Completion, Driver, Memory, NullStreamOrder, Program, RawEvent, RawStream, Timing,
+};
+use crate::sync::lock;
+use crate::{Device, DevicePtr, Error, Result};
+
+pub(crate) struct HipDriver {
+    pub(crate) hip: &'static Hip,
+    ordinal: i32,
+}
+
+impl HipDriver {
+    pub(super) fn new(hip: &'static Hip, ordinal: i32) -> Self {
+        Self { hip, ordinal }
+    }
+
+    pub(crate) fn of(device: Device) -> Option<&'static Self> {
+        (device.driver() as &dyn Any).downcast_ref()
+    }
+
+    /// Makes this the calling thread's device.
+    pub(crate) fn make_current(&self) -> Result<()> {
+        // SAFETY: it takes no pointer.
+        unsafe { call!(self.hip, hipSetDevice(self.ordinal)) }
+    }
+
+    /// Runs `action` on this device, and leaves the thread's current device as other code set it.
+    #[inline]
+    pub(super) fn enter<T>(&self, action: impl FnOnce(&Hip) -> Result<T>) -> Result<T> {
+        let previous = self.hip.current_ordinal()?;
+        if previous == self.ordinal {
+            return action(self.hip);
+        }
+        self.make_current()?;
+        let result = action(self.hip);
+        Self::new(self.hip, previous).make_current().and(result)
+    }
+}
+
+#[allow(
+    unsafe_op_in_unsafe_fn,
+    reason = "each method passes on handles and memory that its caller vouches for"
+)]
+impl Driver for HipDriver {
+    fn allocate(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
+        let mut start = ptr::null_mut();
+        // SAFETY: each call stores one pointer.
+        let allocated = self.enter(|hip| unsafe {
+            match memory {
+                Memory::Device => call!(hip, hipMalloc(&mut start, bytes)),
+                Memory::Pinned => call!(hip, hipHostMalloc(&mut start, bytes, 0)),
+                Memory::Managed => {
+                    call!(hip, hipMallocManaged(&mut start, bytes, MEM_ATTACH_GLOBAL))
+                }
+            }
+        });
+        match allocated {
+            Ok(()) if !start.is_null() => Ok(DevicePtr::from_raw(start)),
+            Ok(())
+            | Err(Error::Driver {
+                code: OUT_OF_MEMORY,
+                ..
+            }) => Err(Error::OutOfMemory {
+                bytes: bytes as u128,
+            }),
+            Err(error) => Err(error),
+        }
+    }
+
+    unsafe fn free(&self, memory: Memory, start: DevicePtr<u8>) -> Result<()> {
+        self.enter(|hip| {
+            // Not every runtime's `hipFree` waits for every stream.
+            call!(hip, hipDeviceSynchronize())?;
+            match memory {
+                Memory::Pinned => call!(hip, hipHostFree(start.as_raw())),
+                Memory::Device | Memory::Managed => call!(hip, hipFree(start.as_raw())),
+            }
+        })
+    }
+
+    unsafe fn copy(
+        &self,
+        stream: RawStream,
+        to: *mut u8,
+        from: *const u8,
+        bytes: usize,
+        completion: Completion,
+    ) -> Result<()> {
+        self.enter(|hip| {
+            call!(hip, hipMemcpyAsync(to, from, bytes, MEMCPY_DEFAULT, stream))?;
+            match completion {
+                Completion::Queue => Ok(()),
+                Completion::Wait => call!(hip, hipStreamSynchronize(stream)),
+            }
+        })
+    }
+
+    unsafe fn fill(&self, stream: RawStream, to: *mut u8, byte: u8, bytes: usize) -> Result<()> {
+        self.enter(|hip| call!(hip, hipMemsetAsync(to, byte.into(), bytes, stream)))
+    }
+
+    fn create_stream(&self, order: NullStreamOrder) -> Result<RawStream> {
+        let flags = match order {
+            NullStreamOrder::Ordered => 0,
+            NullStreamOrder::Independent => STREAM_NON_BLOCKING,
+        };
+        let mut stream = RawStream(ptr::null_mut());
+        // SAFETY: the call stores one pointer.
+        self.enter(|hip| unsafe { call!(hip, hipStreamCreateWithFlags(&mut stream, flags)) })?;
+        Ok(stream)
+    }
+
+    unsafe fn destroy_stream(&self, stream: RawStream) {
+        (self.hip.api.hipStreamDestroy)(stream);
+    }
+
+    unsafe fn synchronize_stream(&self, stream: RawStream) -> Result<()> {
+        self.enter(|hip| call!(hip, hipStreamSynchronize(stream)))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        // SAFETY: it takes no argument.
+        self.enter(|hip| unsafe { call!(hip, hipDeviceSynchronize()) })
+    }
+
+    unsafe fn record(&self, stream: RawStream, timing: Timing) -> Result<RawEvent> {
+        let flags = match timing {
+            Timing::Off => EVENT_DISABLE_TIMING,
+            Timing::On => 0,
+        };
+        self.enter(|hip| {
+            let mut event = RawEvent(ptr::null_mut());
+            call!(hip, hipEventCreateWithFlags(&mut event, flags))?;
+            call!(hip, hipEventRecord(event, stream)).inspect_err(|_| self.destroy_event(event))?;
+            Ok(event)
+        })
+    }
+
+    unsafe fn wait(&self, stream: RawStream, event: RawEvent) -> Result<()> {
+        self.enter(|hip| call!(hip, hipStreamWaitEvent(stream, event, 0)))
+    }
+
+    unsafe fn is_complete(&self, event: RawEvent) -> Result<bool> {
+        match (self.hip.api.hipEventQuery)(event) {
+            NOT_READY => Ok(false),
+            status => self.hip.check("hipEventQuery", status).map(|()| true),
+        }
+    }
+
+    unsafe fn synchronize_event(&self, event: RawEvent) -> Result<()> {
+        call!(self.hip, hipEventSynchronize(event))
+    }
+
+    unsafe fn seconds_between(&self, start: RawEvent, end: RawEvent) -> Result<f64> {
+        let mut milliseconds = 0.0;
+        call!(self.hip, hipEventElapsedTime(&mut milliseconds, start, end))?;
+        Ok(f64::from(milliseconds) * 1e-3)
+    }
+
+    unsafe fn destroy_event(&self, event: RawEvent) {
+        (self.hip.api.hipEventDestroy)(event);
+    }
+
+    fn load(
+        &'static self,
+        device: Device,
+        module: &Module,
+        image: Option<&'static [u8]>,
+    ) -> Result<Box<dyn Program>> {
+        Ok(Box::new(HipProgram::new(self, device, module, image)))
+    }
+
+    fn unload_all(&self) {
+        lock(&self.hip.registrar).withdraw(self.hip);
+    }
+}

@@ -1,0 +1,177 @@
+//! A module and its kernels on a HIP device.
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+
+use hipspv_format::fault;
+
+use super::HipDriver;
+use super::api::*;
+use crate::abi::Module;
+use crate::backend::{Function, Program, RawStream};
+use crate::host::registry::Kind;
+use crate::launch::{Geometry, KernelLimits};
+use crate::sync::lock;
+use crate::{Device, DevicePtr, Error, Result};
+
+pub(super) struct HipProgram {
+    driver: &'static HipDriver,
+    device: Device,
+    module: Module,
+    /// `None` if the bundle is compressed.
+    image: Option<&'static [u8]>,
+}
+
+struct HipFunction {
+    driver: &'static HipDriver,
+    key: Key,
+}
+
+impl HipProgram {
+    pub(super) fn new(
+        driver: &'static HipDriver,
+        device: Device,
+        module: &Module,
+        image: Option<&'static [u8]>,
+    ) -> Self {
+        Self {
+            driver,
+            device,
+            module: *module,
+            image,
+        }
+    }
+
+    /// Registers a symbol. A runtime may abort when asked for one that its image lacks.
+    fn key(&self, symbol: &CStr, kind: Kind) -> Result<Key> {
+        let hip = self.driver.hip;
+        let mut registrar = lock(&hip.registrar);
+        let registered = registrar.complete(hip, &self.module);
+        let registered = registered.ok_or_else(|| self.module.no_code(self.device))?;
+        let name = symbol.to_string_lossy();
+        let exists = match (&registered.contents, kind) {
+            (Some(contents), Kind::Variable { size, .. }) => contents
+                .variables
+                .iter()
+                .any(|v| v.name == name && v.size >= size as u64),
+            (Some(contents), _) => contents
+                .kernels
+                .binary_search_by(|k| k.name.as_str().cmp(&name))
+                .is_ok(),
+            (None, Kind::Variable { .. }) => self.image.is_none_or(|image| names(image, symbol)),
+            (None, _) => true,
+        };
+        if !exists {
+            return Err(self.module.lacks(symbol));
+        }
+        Ok(registered.key(hip, symbol, kind))
+    }
+
+    /// The runtime compiles or loads the module on the first call that needs it.
+    fn explain(&self, error: Error) -> Error {
+        match error {
+            Error::Driver {
+                code: NO_BINARY_FOR_GPU,
+                ..
+            } => self.module.no_code(self.device),
+            other => other,
+        }
+    }
+}
+
+impl Program for HipProgram {
+    fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
+        let key = self.key(symbol, Kind::Function)?;
+        let mut attributes = FunctionAttributes::default();
+        // SAFETY: the key is registered, and the call fills in one `hipFuncAttributes`.
+        let asked = self
+            .driver
+            .enter(|hip| unsafe { call!(hip, hipFuncGetAttributes(&mut attributes, key)) });
+        asked.map_err(|error| self.explain(error))?;
+        let limits = KernelLimits {
+            max_threads: attributes.max_threads.cast_unsigned(),
+            static_shared_memory: attributes.shared_bytes,
+        };
+        Ok((
+            Box::new(HipFunction {
+                driver: self.driver,
+                key,
+            }),
+            limits,
+        ))
+    }
+
+    fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)> {
+        let key = self.key(symbol, Kind::variable(bytes))?;
+        let mut start = ptr::null_mut();
+        // SAFETY: the key is registered, and the call stores one pointer.
+        let asked = self
+            .driver
+            .enter(|hip| unsafe { call!(hip, hipGetSymbolAddress(&mut start, key)) });
+        asked.map_err(|error| self.explain(error))?;
+        Ok((DevicePtr::from_raw(start), bytes))
+    }
+
+    fn can_fault(&self) -> bool {
+        // The build compresses no bundle that has a fault record.
+        self.image.is_some()
+            && self
+                .key(fault::VARIABLE, Kind::variable(fault::SIZE))
+                .is_ok()
+    }
+}
+
+impl Function for HipFunction {
+    unsafe fn launch(
+        &self,
+        stream: RawStream,
+        geometry: &Geometry,
+        args: *const *const c_void,
+    ) -> Result<()> {
+        self.driver.enter(|hip| {
+            let shared_memory = hip.shared_memory_for(geometry.shared_memory);
+            // SAFETY: promised by the caller; the key is registered.
+            unsafe {
+                call!(
+                    hip,
+                    hipLaunchKernel(
+                        self.key,
+                        geometry.grid,
+                        geometry.block,
+                        args,
+                        shared_memory,
+                        stream
+                    )
+                )
+            }
+        })
+    }
+}
+
+/// Whether an AMD image has a symbol. Of a code object, only the string tables are searched.
+fn names(image: &[u8], symbol: &CStr) -> bool {
+    let symbol = symbol.to_bytes_with_nul();
+    let tables = string_tables(image).unwrap_or(vec![image]);
+    tables
+        .iter()
+        .any(|table| table.windows(symbol.len()).any(|text| text == symbol))
+}
+
+fn string_tables(elf: &[u8]) -> Option<Vec<&[u8]>> {
+    const SECTION_HEADER_SIZE: usize = 64;
+    const STRING_TABLE: [u8; 4] = 3_u32.to_le_bytes();
+    let word = |bytes: &[u8], at: usize| {
+        Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+    };
+
+    elf.strip_prefix(b"\x7fELF")?;
+    let count = u16::from_le_bytes(*elf.get(0x3c..)?.first_chunk()?);
+    let sections = elf
+        .get(word(elf, 0x28)?..)?
+        .chunks_exact(SECTION_HEADER_SIZE)
+        .take(count.into());
+    sections
+        .filter(|section| section[4..8] == STRING_TABLE)
+        .map(|section| elf.get(word(section, 0x18)?..)?.get(..word(section, 0x20)?))
+        .collect()
+}

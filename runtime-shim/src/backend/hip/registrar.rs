@@ -1,0 +1,182 @@
+//! Hands modules to a HIP runtime, each kernel and variable once, whoever asks first.
+//!
+//! A runtime knows a symbol by a host address, its *key*. Host code brings its own keys, since it
+//! may pass them to any HIP call. Rust uses those too, as chipStar would give a variable that is
+//! registered twice two homes. Other symbols get a fresh key.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::{CStr, c_char, c_void};
+use std::{mem, ptr};
+
+use hipspv_format::spirv;
+
+use super::Hip;
+use super::api::Key;
+use crate::abi::Module;
+use crate::backend::c_string;
+use crate::host::registry::{self, Kind, Symbol};
+use crate::{Backend, DeviceKind, Target};
+
+#[derive(Default)]
+pub(super) struct Registrar {
+    /// By [`Module::id`].
+    modules: HashMap<usize, Registered>,
+    /// Two modules may have one key for a template's instance. A runtime keeps the first.
+    host_keys: HashSet<Key>,
+}
+
+pub(super) struct Registered {
+    handle: Key,
+    keys: HashMap<&'static CStr, Key>,
+    /// How many of host code's symbols have been registered.
+    forwarded: usize,
+    /// What the SPIR-V holds, on chipStar.
+    pub(super) contents: Option<spirv::Module>,
+    /// The kernels for which a twin that emulates warps is to run.
+    emulated: HashSet<String>,
+    is_complete: bool,
+}
+
+impl Registrar {
+    /// Registers `module` and what host code has in it. `None` if it has nothing for chipStar.
+    pub(super) fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
+        if !self.modules.contains_key(&module.id()) {
+            self.modules
+                .insert(module.id(), Registered::new(hip, module)?);
+        }
+        let registered = self.modules.get_mut(&module.id())?;
+        for symbol in registry::symbols_of(module, registered.forwarded) {
+            registered.forwarded += 1;
+            if !registered.keys.contains_key(symbol.name) && self.host_keys.insert(symbol.key) {
+                registered.add(hip, symbol);
+            }
+        }
+        Some(registered)
+    }
+
+    /// Also registers the rest of the image on chipStar, which leaves a variable that it is not
+    /// told of without storage, and takes no more symbols once it has compiled a module.
+    pub(super) fn complete(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
+        let registered = self.forward(hip, module)?;
+        if !mem::replace(&mut registered.is_complete, true) {
+            let contents = registered.contents.iter();
+            let kernels = contents
+                .clone()
+                .flat_map(|c| &c.kernels)
+                .map(|k| (&k.name, Kind::Function));
+            let variables = contents.flat_map(|c| &c.variables);
+            let variables = variables.map(|v| (&v.name, Kind::variable(v.size as usize)));
+            let symbols: Vec<_> = kernels
+                .chain(variables)
+                .map(|(name, kind)| (c_string(name), kind))
+                .collect();
+            for (name, kind) in symbols {
+                registered.key(hip, &name, kind);
+            }
+        }
+        Some(registered)
+    }
+
+    /// Takes every module back from ROCm, which would otherwise mistake a library that is loaded
+    /// at the same address later for this one. chipStar would shut down for good.
+    pub(super) fn withdraw(&mut self, hip: &Hip) {
+        if hip.backend == Backend::Rocm {
+            for (_, registered) in mem::take(self).modules {
+                // SAFETY: the handle is the runtime's, and its devices are idle.
+                unsafe { (hip.api.__hipUnregisterFatBinary)(registered.handle) };
+            }
+        }
+    }
+}
+
+impl Registered {
+    fn new(hip: &Hip, module: &Module) -> Option<Self> {
+        let contents = match hip.backend {
+            Backend::Rocm => None,
+            _ => {
+                let mut images = module.images()?.into_iter();
+                let (_, image) = images.find(|(target, _)| *target == Target::Spirv)?;
+                Some(spirv::Module::read(image).ok()?)
+            }
+        };
+        let kernels = contents.iter().flat_map(|contents| &contents.kernels);
+        let emulated =
+            kernels.filter(|kernel| kernel.has_emulated_twin && hip.kind == DeviceKind::Cpu);
+        Some(Self {
+            // SAFETY: the wrapper and its bundle are well formed, and last.
+            handle: unsafe { (hip.api.__hipRegisterFatBinary)(module.wrapper) },
+            keys: HashMap::new(),
+            forwarded: 0,
+            emulated: emulated.map(|kernel| kernel.name.clone()).collect(),
+            contents,
+            is_complete: false,
+        })
+    }
+
+    /// The key of a symbol, which is registered now if it has none.
+    pub(super) fn key(&mut self, hip: &Hip, name: &CStr, kind: Kind) -> Key {
+        if let Some(&key) = self.keys.get(name) {
+            return key;
+        }
+        // The runtime may keep the name, and its address is a key that nothing else has.
+        let name = &*Box::leak(Box::<CStr>::from(name));
+        let key = Key(name.as_ptr().expose_provenance());
+        self.add(hip, Symbol { key, name, kind });
+        key
+    }
+
+    fn add(&mut self, hip: &Hip, Symbol { key, name, kind }: Symbol) {
+        type Name = *const c_char;
+        type AddManaged = unsafe extern "C" fn(Key, Key, Key, Name, usize, u32);
+        type AddTexture = unsafe extern "C" fn(Key, Key, Name, Name, i32, i32, i32);
+        type AddSurface = unsafe extern "C" fn(Key, Key, Name, Name, i32, i32);
+
+        self.keys.insert(name, key);
+        let name = match name.to_str() {
+            Ok(name) if self.emulated.contains(name) => {
+                c_string(&[spirv::EMULATED_PREFIX, name].concat()).into_raw()
+            }
+            _ => name.as_ptr(),
+        };
+        let (api, handle, none) = (&hip.api, self.handle, ptr::null());
+        // SAFETY: these are the calls that clang's constructors make, and each name lasts. A
+        // function that the runtime lacks is null, which is `None`.
+        unsafe {
+            match kind {
+                Kind::Function => {
+                    (api.__hipRegisterFunction)(
+                        handle, key, name, name, -1, none, none, none, none, none,
+                    );
+                }
+                Kind::Variable { size, is_constant } => {
+                    (api.__hipRegisterVar)(handle, key, name, name, 0, size, is_constant, 0);
+                }
+                Kind::Managed {
+                    first_value,
+                    size,
+                    alignment,
+                } => {
+                    let add = hip.symbol(c"__hipRegisterManagedVar");
+                    if let Some(add) = mem::transmute::<*const c_void, Option<AddManaged>>(add) {
+                        add(handle, key, first_value, name, size, alignment);
+                    }
+                }
+                Kind::Texture {
+                    dimensions,
+                    is_normalized,
+                } => {
+                    let add = hip.symbol(c"__hipRegisterTexture");
+                    if let Some(add) = mem::transmute::<*const c_void, Option<AddTexture>>(add) {
+                        add(handle, key, name, name, dimensions, is_normalized, 0);
+                    }
+                }
+                Kind::Surface { dimensions } => {
+                    let add = hip.symbol(c"__hipRegisterSurface");
+                    if let Some(add) = mem::transmute::<*const c_void, Option<AddSurface>>(add) {
+                        add(handle, key, name, name, dimensions, 0);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Choosing a device, and asking about it.
+
+use super::{CURRENT, DEVICES, current_device, device_at};
+use crate::backend::hip::device_prop::{self, Abi};
+use crate::backend::opencl::OpenClDriver;
+use crate::host::status::{Code, run};
+use crate::host::{Out, describe, exports, put};
+use crate::lanes::LaneSet;
+
+exports!(
+    hipRuntimeGetVersion = hipDriverGetVersion,
+    hipGetDeviceCount,
+    hipGetDevice,
+    hipSetDevice,
+    hipDeviceGet,
+    hipGetDevicePropertiesR0600,
+    hipGetDeviceProperties = hipGetDevicePropertiesR0000,
+    hipDeviceGetAttribute,
+    hipDeviceGetName,
+    hipDeviceTotalMem,
+    hipMemGetInfo,
+    hipDeviceCanAccessPeer,
+    hipGetDeviceFlags = hipDeviceGetCacheConfig | hipDeviceGetSharedMemConfig,
+    // Resetting frees nothing, since Rust may own some of the memory.
+    hipDeviceSynchronize = hipDeviceReset,
+);
+
+/// HIP 6.2, whose ABI the built-in headers have.
+const VERSION: i32 = 60_200_000;
+
+extern "C" fn hipRuntimeGetVersion(version: Out<'_, i32>) -> Code {
+    run(|| put(version, VERSION))
+}
+
+extern "C" fn hipGetDeviceCount(count: Out<'_, i32>) -> Code {
+    run(|| put(count, DEVICES.len() as i32))
+}
+
+extern "C" fn hipGetDevice(ordinal: Out<'_, i32>) -> Code {
+    run(|| put(ordinal, CURRENT.get() as i32))
+}
+
+extern "C" fn hipSetDevice(ordinal: i32) -> Code {
+    run(|| device_at(ordinal).map(|_| CURRENT.set(ordinal as usize)))
+}
+
+extern "C" fn hipDeviceGet(device: Out<'_, i32>, ordinal: i32) -> Code {
+    run(|| device_at(ordinal).and_then(|_| put(device, ordinal)))
+}
+
+unsafe extern "C" fn hipGetDevicePropertiesR0600(out: *mut u8, ordinal: i32) -> Code {
+    // SAFETY: the caller has room for the layout that goes with this name.
+    unsafe { properties(out, ordinal, Abi::Hip6) }
+}
+
+unsafe extern "C" fn hipGetDeviceProperties(out: *mut u8, ordinal: i32) -> Code {
+    // SAFETY: the caller has room for the layout that goes with this name.
+    unsafe { properties(out, ordinal, Abi::Hip5) }
+}
+
+/// # Safety
+///
+/// As for [`describe`].
+unsafe fn properties(out: *mut u8, ordinal: i32, abi: Abi) -> Code {
+    run(|| {
+        let device = device_at(ordinal)?;
+        // SAFETY: promised by the caller.
+        unsafe {
+            describe(
+                out,
+                device,
+                OpenClDriver::of(device).can_share_memory(),
+                abi,
+            )
+        }
+    })
+}
+
+extern "C" fn hipDeviceGetAttribute(value: Out<'_, i32>, attribute: i32, ordinal: i32) -> Code {
+    run(|| {
+        let device = device_at(ordinal)?;
+        let can_share_memory = OpenClDriver::of(device).can_share_memory();
+        put(
+            value,
+            device_prop::attribute(device.properties(), can_share_memory, attribute),
+        )
+    })
+}
+
+unsafe extern "C" fn hipDeviceGetName(out: *mut u8, room: i32, ordinal: i32) -> Code {
+    run(|| {
+        let name = &device_at(ordinal)?.properties().name;
+        if out.is_null() || room < 1 {
+            return Err(Code::INVALID_VALUE);
+        }
+        let length = name.len().min(room as usize - 1);
+        // SAFETY: the caller has that much room.
+        unsafe {
+            out.copy_from(name.as_ptr(), length);
+            out.add(length).write(0);
+        }
+        Ok(())
+    })
+}
+
+extern "C" fn hipDeviceTotalMem(bytes: Out<'_, u64>, ordinal: i32) -> Code {
+    run(|| put(bytes, device_at(ordinal)?.properties().memory))
+}
+
+/// OpenCL does not tell what other programs use, so only this one's memory counts as taken.
+extern "C" fn hipMemGetInfo(free: Out<'_, u64>, total: Out<'_, u64>) -> Code {
+    let device = current_device();
+    let memory = device.properties().memory;
+    let taken = OpenClDriver::of(device).allocated_bytes() as u64;
+    run(|| put(free, memory.saturating_sub(taken)).and(put(total, memory)))
+}
+
+/// Each device has its own context, so none can.
+extern "C" fn hipDeviceCanAccessPeer(can: Out<'_, i32>, ordinal: i32, peer: i32) -> Code {
+    run(|| {
+        device_at(ordinal)
+            .and(device_at(peer))
+            .and_then(|_| put(can, 0))
+    })
+}
+
+/// The settings behind these calls are hints, so each keeps its default.
+extern "C" fn hipGetDeviceFlags(flags: Out<'_, u32>) -> Code {
+    run(|| put(flags, 0))
+}
+
+extern "C" fn hipDeviceSynchronize() -> Code {
+    let device = current_device();
+    let wait = || device.driver().synchronize();
+    run(|| {
+        Ok(device
+            .faults()
+            .after(device, LaneSet::HOST, LaneSet::HOST, wait)?)
+    })
+}

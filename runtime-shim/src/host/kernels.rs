@@ -1,0 +1,77 @@
+//! Finds what host code means by one of its addresses.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::registry::{self, Kind, Symbol};
+use crate::abi::{Kernel, Module};
+use crate::backend::hip::api::Key;
+use crate::sync::lock;
+
+/// A symbol that host code has registered.
+pub(super) struct Entry {
+    pub(super) module: &'static Module,
+    pub(super) symbol: Symbol,
+    /// It means something only if the symbol is a function.
+    kernel: Kernel,
+}
+
+/// Each thread remembers this many entries, so that a launch takes no lock.
+const REMEMBERED: usize = 64;
+
+thread_local! {
+    static RECENT: [Cell<Option<&'static Entry>>; REMEMBERED] =
+        const { [const { Cell::new(None) }; REMEMBERED] };
+}
+
+#[inline]
+pub(super) fn find(key: Key) -> Option<&'static Entry> {
+    RECENT.with(|recent| {
+        // Kernels' addresses are those of pointers, or of functions.
+        let slot = &recent[key.0 / size_of::<usize>() % REMEMBERED];
+        let entry = slot
+            .get()
+            .filter(|entry| entry.symbol.key == key)
+            .or_else(|| search(key))?;
+        slot.set(Some(entry));
+        Some(entry)
+    })
+}
+
+#[cold]
+fn search(key: Key) -> Option<&'static Entry> {
+    static ENTRIES: Mutex<BTreeMap<usize, &'static Entry>> = Mutex::new(BTreeMap::new());
+    let mut entries = lock(&ENTRIES);
+    if !entries.contains_key(&key.0) {
+        for host in registry::modules() {
+            for &symbol in lock(&host.symbols).iter() {
+                // As in HIP, the first to register an address keeps it.
+                entries
+                    .entry(symbol.key.0)
+                    .or_insert_with(|| Entry::leak(&host.module, symbol));
+            }
+        }
+    }
+    entries.get(&key.0).copied()
+}
+
+impl Entry {
+    fn leak(module: &'static Module, symbol: Symbol) -> &'static Self {
+        let kernel = Kernel::new(
+            module,
+            symbol.name,
+            symbol.name.to_str().unwrap_or_default(),
+        );
+        Box::leak(Box::new(Self {
+            module,
+            symbol,
+            kernel,
+        }))
+    }
+
+    #[inline]
+    pub(super) fn kernel(&self) -> Option<&Kernel> {
+        matches!(self.symbol.kind, Kind::Function).then_some(&self.kernel)
+    }
+}

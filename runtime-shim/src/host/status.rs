@@ -1,0 +1,150 @@
+//! `hipError_t`, and each thread's last error.
+
+#![cfg_attr(
+    not(feature = "opencl"),
+    allow(dead_code, reason = "a vendor's runtime needs few of the codes")
+)]
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char};
+use std::sync::OnceLock;
+
+use super::exports;
+use crate::{Backend, Error, Limit};
+
+exports!(
+    hipGetLastError = hipExtGetLastError,
+    hipPeekAtLastError,
+    hipGetErrorName,
+    hipGetErrorString
+);
+
+/// A `hipError_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub(super) struct Code(pub(super) i32);
+
+macro_rules! codes {
+    ($($constant:ident = $number:literal, $name:literal, $meaning:literal;)*) => {
+        impl Code {
+            $(pub(super) const $constant: Self = Self($number);)*
+
+            fn name_and_meaning(self) -> (&'static CStr, &'static CStr) {
+                match self {
+                    $(Self::$constant => ($name, $meaning),)*
+                    _ => Self::UNKNOWN.name_and_meaning(),
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    SUCCESS = 0, c"hipSuccess", c"no error";
+    INVALID_VALUE = 1, c"hipErrorInvalidValue", c"invalid argument";
+    OUT_OF_MEMORY = 2, c"hipErrorOutOfMemory", c"out of memory";
+    INVALID_CONFIGURATION = 9, c"hipErrorInvalidConfiguration", c"invalid configuration argument";
+    INVALID_PITCH = 12, c"hipErrorInvalidPitchValue", c"invalid pitch argument";
+    INVALID_SYMBOL = 13, c"hipErrorInvalidSymbol", c"invalid device symbol";
+    INVALID_DIRECTION = 21, c"hipErrorInvalidMemcpyDirection", c"invalid copy direction";
+    MISSING_CONFIGURATION = 52, c"hipErrorMissingConfiguration", c"the launch has no configuration";
+    INVALID_FUNCTION = 98, c"hipErrorInvalidDeviceFunction", c"invalid device function";
+    NO_DEVICE = 100, c"hipErrorNoDevice", c"there is no device";
+    INVALID_DEVICE = 101, c"hipErrorInvalidDevice", c"invalid device ordinal";
+    INVALID_IMAGE = 200, c"hipErrorInvalidImage", c"the device cannot run this kernel's code";
+    NO_BINARY = 209, c"hipErrorNoBinaryForGpu", c"the program has no code for the device";
+    INVALID_HANDLE = 400, c"hipErrorInvalidHandle", c"invalid resource handle";
+    NOT_READY = 600, c"hipErrorNotReady", c"device not ready";
+    ASSERT = 710, c"hipErrorAssert", c"device-side assert triggered";
+    NOT_SUPPORTED = 801, c"hipErrorNotSupported", c"operation not supported";
+    UNKNOWN = 999, c"hipErrorUnknown", c"unknown error";
+}
+
+thread_local! {
+    static LAST_ERROR: Cell<Code> = const { Cell::new(Code::SUCCESS) };
+}
+
+/// Runs the body of a HIP call, and notes its error.
+#[inline]
+pub(super) fn run(body: impl FnOnce() -> Result<(), Code>) -> Code {
+    let code = body().err().unwrap_or(Code::SUCCESS);
+    if code != Code::SUCCESS && code != Code::NOT_READY {
+        LAST_ERROR.set(code);
+    }
+    code
+}
+
+/// Prints the errors that a code alone would leave a mystery.
+impl From<Error> for Code {
+    fn from(error: Error) -> Self {
+        let code = match error {
+            Error::NoDevice { .. } | Error::BadChoice { .. } => return Self::NO_DEVICE,
+            Error::OutOfMemory { .. } => return Self::OUT_OF_MEMORY,
+            Error::WrongDevice { .. } => return Self::INVALID_HANDLE,
+            Error::LengthMismatch { .. } | Error::InvalidValue { .. } => {
+                return Self::INVALID_VALUE;
+            }
+            Error::Launch {
+                limit: Limit::SharedMemory { .. },
+                ..
+            } => return Self::INVALID_VALUE,
+            Error::Launch { .. } => return Self::INVALID_CONFIGURATION,
+            Error::Driver {
+                backend: Backend::Rocm | Backend::ChipStar,
+                code,
+                ..
+            } => return Self(code),
+            Error::Driver { .. } => Self::UNKNOWN,
+            Error::NoCode { .. } => Self::NO_BINARY,
+            Error::Unsupported { .. } | Error::Build { .. } => Self::INVALID_IMAGE,
+            Error::Symbol { .. } => Self::INVALID_SYMBOL,
+            Error::Fault(_) => Self::ASSERT,
+        };
+        eprintln!("hipspv: {error}");
+        code
+    }
+}
+
+pub(super) extern "C" fn hipGetLastError() -> Code {
+    LAST_ERROR.replace(Code::SUCCESS)
+}
+
+pub(super) extern "C" fn hipPeekAtLastError() -> Code {
+    LAST_ERROR.get()
+}
+
+extern "C" fn hipGetErrorName(code: Code) -> *const c_char {
+    code.name_and_meaning().0.as_ptr()
+}
+
+/// With no device, the text for that error says what was tried.
+extern "C" fn hipGetErrorString(code: Code) -> *const c_char {
+    static REASON: OnceLock<CString> = OnceLock::new();
+    match super::default_device() {
+        Err(error) if code == Code::NO_DEVICE => REASON
+            .get_or_init(|| CString::new(error.to_string()).unwrap_or_default())
+            .as_ptr(),
+        _ => code.name_and_meaning().1.as_ptr(),
+    }
+}
+
+/// Stands for a function with any parameters: in C, it is the caller that clears them away.
+pub(super) extern "C" fn not_supported() -> Code {
+    run(|| Err(Code::NOT_SUPPORTED))
+}
+
+/// Likewise.
+pub(super) extern "C" fn no_device() -> Code {
+    run(|| Err(Code::NO_DEVICE))
+}
+
+pub(super) mod without_device {
+    use super::{Code, exports, no_device};
+    use crate::host::{Out, put};
+
+    exports!(hipGetDeviceCount);
+
+    extern "C" fn hipGetDeviceCount(count: Out<'_, i32>) -> Code {
+        put(count, 0).err().unwrap_or(no_device())
+    }
+}
