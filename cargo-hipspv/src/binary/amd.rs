@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::kernel::{AmdResources, Argument, ArgumentKind, Kernel};
 
-const NT_AMDGPU_METADATA: elf::NoteType = elf::NoteType(32);
+const NT_AMDGPU_METADATA: u32 = 32;
 
 #[derive(Deserialize)]
 struct Metadata {

@@ -89,3 +89,34 @@ impl Method {
         Ok(unpacked)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use flate2::read::ZlibEncoder;
+
+    use super::*;
+
+    /// The first version does not record its length, so only the stream can tell where it ends.
+    fn version_1(claimed_size: u32, contents: &[u8]) -> Vec<u8> {
+        let mut bundle = [b"CCOB\x01\0\0\0", &claimed_size.to_le_bytes()[..], &[0; 8]].concat();
+        let mut stream = ZlibEncoder::new(contents, flate2::Compression::fast());
+        stream.read_to_end(&mut bundle).unwrap();
+        bundle
+    }
+
+    #[test]
+    fn zlib_is_read_to_its_end_and_no_further() {
+        let file = [&version_1(5, b"hello")[..], b"next"].concat();
+        let mut rest = &file[..];
+        assert_eq!(unpack(&mut rest).unwrap().1, b"hello");
+        assert_eq!(rest, b"next");
+    }
+
+    #[test]
+    fn a_false_size_is_refused() {
+        for (size, cause) in [(4, "corrupt"), (6, "corrupt"), (u32::MAX, "the limit is")] {
+            let error = unpack(&mut &version_1(size, b"hello")[..]).unwrap_err();
+            assert!(error.to_string().contains(cause), "{size}: {error}");
+        }
+    }
+}

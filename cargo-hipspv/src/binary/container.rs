@@ -96,6 +96,12 @@ impl<'a> Reader<'a> {
             !archive.is_thin(),
             "it is a thin archive, which only names its members; inspect those"
         );
+        // Members carry no count, so only the index shows that the last ones are missing.
+        let indexed = archive.symbols().and_then(|symbols| {
+            let mut symbols = symbols.into_iter().flatten();
+            symbols.try_for_each(|symbol| archive.member(symbol?.offset()).map(drop))
+        });
+        indexed.context("the archive is cut short, or its index is corrupt")?;
         for member in archive.members() {
             let member = member?;
             let name = short_text(member.name());

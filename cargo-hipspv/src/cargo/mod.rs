@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use self::flags::Flags;
-pub(crate) use self::packages::Packages;
+pub(crate) use self::packages::{Packages, Prebuilt};
 pub(crate) use self::session::{OffloadArch, Session, TARGETS_VARIABLE};
 use crate::shell::{self, ChildFailed};
 

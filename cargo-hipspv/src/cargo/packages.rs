@@ -42,6 +42,15 @@ pub(crate) struct Packages {
     profile: Option<String>,
 }
 
+/// What a build does about the code that is stored in a crate.
+#[derive(Clone, Copy)]
+pub(crate) enum Prebuilt {
+    Store,
+    Check,
+    /// Build from source all the same.
+    Bypass,
+}
+
 /// What `cargo check` made of the selected packages' kernels.
 pub(crate) struct Built {
     /// Each library's work folder, and the folder of its package.
@@ -74,11 +83,18 @@ impl Packages {
         Ok(selected.into_iter().cloned().collect())
     }
 
-    /// Runs `cargo check` on `packages`, with these further variables.
-    pub(crate) fn check(&self, packages: &[Package], variables: &[(&str, &str)]) -> Result<Built> {
+    /// Runs `cargo check` on `packages`.
+    pub(crate) fn check(&self, packages: &[Package], prebuilt: Prebuilt) -> Result<Built> {
         let mut session = Session::new("check", &self.offload_arch)?;
         let (journal, mut messages) = (session.journal()?, tempfile::tempfile()?);
-        (session.cargo.envs(variables.iter().copied()))
+        let mode = match prebuilt {
+            Prebuilt::Store => "store",
+            Prebuilt::Check => "check",
+            Prebuilt::Bypass => "bypass",
+        };
+        let names: Vec<_> = packages.iter().map(|p| p.name.as_str()).collect();
+        (session.cargo.env("HIPSPV_PREBUILD", mode))
+            .env("HIPSPV_PREBUILD_PACKAGES", names.join(","))
             .args(packages.iter().map(|p| format!("--package={}", p.id)))
             .args(self.manifest_flag())
             .args(

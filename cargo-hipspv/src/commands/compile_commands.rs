@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
-use crate::cargo::Packages;
+use crate::cargo::{Packages, Prebuilt};
 use crate::{scaffold, shell};
 
 /// Write the compile_commands.json with which clangd understands a crate's kernels
@@ -19,7 +19,8 @@ pub(crate) struct CompileCommands {
 
 impl CompileCommands {
     pub(crate) fn run(self) -> Result<()> {
-        let built = self.packages.check(&self.packages.with_kernels()?, &[])?;
+        let packages = self.packages.with_kernels()?;
+        let built = self.packages.check(&packages, Prebuilt::Bypass)?;
         // An editor is of most use when the sources have errors, so those do not stop this.
         let mut databases = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (library, root) in built.libraries {

@@ -5,7 +5,7 @@ use hipspv_build::tooling::{CompileCommand, WorkFolder};
 use xshell::Shell;
 
 use crate::binary::{self, ImageFormat, Selection};
-use crate::cargo::Packages;
+use crate::cargo::{Packages, Prebuilt};
 use crate::shell;
 
 /// Show the assembly, LLVM IR or SPIR-V of a crate's kernels
@@ -30,7 +30,8 @@ enum Form {
 
 impl Emit {
     pub(crate) fn run(self) -> Result<()> {
-        let built = self.packages.check(&self.packages.with_kernels()?, &[])?;
+        let packages = self.packages.with_kernels()?;
+        let built = self.packages.check(&packages, Prebuilt::Bypass)?;
         built.result?;
         let selection = Selection {
             targets: Vec::new(),

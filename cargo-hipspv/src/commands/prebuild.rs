@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::cargo::Packages;
+use crate::cargo::{Packages, Prebuilt};
 use crate::shell;
 
 /// Store device code and bindings in the crate, so that its users need no clang
@@ -18,16 +18,12 @@ pub(crate) struct Prebuild {
 impl Prebuild {
     pub(crate) fn run(self) -> Result<()> {
         let (mode, verb) = match self.check {
-            true => ("check", "Verified"),
-            false => ("store", "Stored"),
+            true => (Prebuilt::Check, "Verified"),
+            false => (Prebuilt::Store, "Stored"),
         };
         let packages = self.packages.with_kernels()?;
         let names: Vec<_> = packages.iter().map(|p| p.name.as_str()).collect();
-        let variables = [
-            ("HIPSPV_PREBUILD", mode),
-            ("HIPSPV_PREBUILD_PACKAGES", &names.join(",")),
-        ];
-        self.packages.check(&packages, &variables)?.result?;
+        self.packages.check(&packages, mode)?.result?;
         shell::status(verb, format!("prebuilt kernels of {}", names.join(", ")));
         Ok(())
     }

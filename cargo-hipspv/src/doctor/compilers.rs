@@ -1,6 +1,6 @@
 //! The compilers and SDKs, and whether they can build for a target.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use camino::Utf8Path;
 use hipspv_build::tooling::{self, Backend, Clang, Compiler, Installed, Sdk};
@@ -16,8 +16,7 @@ pub(super) fn installed(mut installed: Installed) -> (Vec<Finding>, Vec<Finding>
     if installed.clangs.is_empty() {
         installed.clangs.push(Err(ToolchainError::NoClang));
     }
-    let best = installed.clangs.iter().flatten().next();
-    let (has_any, headers) = (best.is_some(), best.and_then(missing_cxx_headers));
+    let has_any = installed.clangs.iter().any(Result::is_ok);
     let clangs = installed.clangs.into_iter().map(|clang| match clang {
         Ok(clang) => describe(&clang),
         Err(error) if has_any => {
@@ -42,10 +41,7 @@ pub(super) fn installed(mut installed: Installed) -> (Vec<Finding>, Vec<Finding>
             .path(install.root)
     });
     let builtin = Finding::new(Status::Ok, "built-in headers").version(env!("CARGO_PKG_VERSION"));
-    (
-        clangs.chain(headers).collect(),
-        vec![builtin, chipstar, rocm],
-    )
+    (clangs.collect(), vec![builtin, chipstar, rocm])
 }
 
 fn failed(name: &str, error: ToolchainError) -> Finding {
@@ -78,32 +74,24 @@ fn describe(clang: &Clang) -> Finding {
 }
 
 /// Clang borrows the C++ library of the newest GCC, whether or not that has one.
-fn missing_cxx_headers(clang: &Clang) -> Option<Finding> {
-    let output = Command::new(&clang.path)
-        .args([
-            "--no-default-config",
-            "-v",
-            "-E",
-            "-include",
-            "cstddef",
-            "-x",
-            "c++",
-            "-",
-        ])
-        .stdout(Stdio::null())
-        .output()
-        .ok()
-        .filter(|output| !output.status.success())?;
+fn missing_cxx_headers(compiler: &Compiler, trial: &Trial) -> Option<Finding> {
+    let error = trial.compile_with_cxx(&compiler.target).err()?.to_string();
+    let finding = Finding::new(Status::Warning, "C++ headers")
+        .detail("sources that include the standard library do not compile:")
+        .detail(
+            error
+                .lines()
+                .find(|line| line.contains("error"))
+                .unwrap_or(&error),
+        );
+
+    let output = Command::new(&compiler.clang.path).arg("-v").output().ok()?;
     let log = String::from_utf8_lossy(&output.stderr);
     let gcc = (log.lines()).find_map(|line| line.strip_prefix("Selected GCC installation: "));
-    let finding = Finding::new(Status::Warning, "C++ headers")
-        .detail("sources that include the standard library will not compile");
     Some(
         match gcc.and_then(|gcc| Some((gcc, Utf8Path::new(gcc).file_name()?))) {
             Some((gcc, version)) => finding
-                .detail(format!(
-                    "clang uses the GCC in {gcc}, which has no C++ headers"
-                ))
+                .detail(format!("clang takes them from the GCC in {gcc}"))
                 .fix(format!(
                     "install libstdc++-{version}-dev (Debian, Ubuntu) or libstdc++-devel (Fedora)"
                 )),
@@ -124,6 +112,9 @@ pub(super) fn for_target(target: &Target, trial: &Trial) -> Vec<Finding> {
             .detail(error)
             .fix(format!("try HIPSPV_SDK=builtin, or {SETUP}")),
     }];
+    if *target == Target::Spirv && findings[0].status == Status::Ok {
+        findings.extend(missing_cxx_headers(&compiler, trial));
+    }
     findings.extend(versions::mismatches(&compiler));
     findings
 }

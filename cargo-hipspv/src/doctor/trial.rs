@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use hipspv::abi::{Arg, Kernel, Module};
 use hipspv::{Device, Launch};
 use hipspv_build::Build;
@@ -31,6 +31,10 @@ impl Trial {
         let cleanup = TempDir::with_prefix("hipspv-")?;
         let folder = Utf8PathBuf::try_from(cleanup.path().to_owned())?;
         fs::write(folder.join("trial.hip"), SOURCE)?;
+        fs::write(
+            folder.join("cxx.hip"),
+            format!("#include <array>\n{SOURCE}"),
+        )?;
         Ok(Self {
             folder,
             _cleanup: cleanup,
@@ -39,9 +43,18 @@ impl Trial {
 
     /// Compiles the kernel, and returns the warnings.
     pub(super) fn compile(&self, target: &Target) -> Result<Vec<String>> {
-        let context = standalone::context("trial", &self.folder, &self.out_dir(target), None)?;
+        self.build("trial.hip", target, &self.out_dir(target))
+    }
+
+    /// Compiles the kernel after a header of the C++ library.
+    pub(super) fn compile_with_cxx(&self, target: &Target) -> Result<Vec<String>> {
+        self.build("cxx.hip", target, &self.folder.join("cxx"))
+    }
+
+    fn build(&self, source: &str, target: &Target, out_dir: &Utf8Path) -> Result<Vec<String>> {
+        let context = standalone::context("trial", &self.folder, out_dir, None)?;
         let mut build = Build::new();
-        build.file("trial.hip").targets([target.to_string()]);
+        build.file(source).targets([target.to_string()]);
         Ok(tooling::build(&build, context, &|_| {})?.warnings)
     }
 

@@ -93,10 +93,11 @@ pub(crate) fn library(
                 .map_err(|mismatch| prebuilt.error(mismatch))?,
         ),
         Some("store") => build().and_then(|library| prebuilt.store(&library).map(|()| library)),
+        Some("bypass") => build(),
         Some(other) => Err(SettingsError::Variable {
             name: MODE_VARIABLE,
             value: other.to_owned(),
-            expected: "`store` or `check`",
+            expected: "`store`, `check` or `bypass`",
         }
         .into()),
     }?;

@@ -1,0 +1,3 @@
+fn main() {
+    hipspv_build::Build::from_manifest().compile("kernels");
+}
