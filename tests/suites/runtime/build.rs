@@ -1,0 +1,11 @@
+//! Compiles the kernels of the suite.
+
+fn main() {
+    hipspv_build::Build::new()
+        .files([
+            "kernels/basic.hip",
+            "kernels/faults.hip",
+            "kernels/host.hip",
+        ])
+        .compile("kernels");
+}

@@ -1,0 +1,5 @@
+//! The kernels and host code that the tests call.
+
+#![allow(missing_docs)]
+
+hipspv::include_kernels!("kernels");
