@@ -259,9 +259,15 @@ pub(super) fn doc(declaration: Cursor<'_>) -> String {
 
 pub(super) fn enumerators(declaration: Cursor<'_>) -> Vec<Enumerator> {
     let is_signed = enum_integer(declaration).is_ok_and(Scalar::is_signed);
+    // clang gives an enumerator with no comment the one of its predecessor.
+    let mut previous = String::new();
+    let mut own = |doc: String| match std::mem::replace(&mut previous, doc.clone()) == doc {
+        true => String::new(),
+        false => doc,
+    };
     let enumerator = |cursor: Cursor<'_>| Enumerator {
         name: cursor.spelling(),
-        doc: cursor.comment(),
+        doc: own(cursor.comment()),
         value: match is_signed {
             true => cursor.signed_value().into(),
             false => cursor.unsigned_value().into(),

@@ -75,7 +75,7 @@ pub(super) fn accessors<'a>(
                     out.line(&format!("{UNION_CONTRACT}\n{attribute}"));
                     out.open(&format!("pub unsafe fn {head}"));
                     out.line("// SAFETY: the caller says that the bytes are initialised.");
-                    out.line(&format!("unsafe {{ {body} }}"));
+                    out.line(&format!("unsafe {{ {} }}", body.trim_end_matches(';')));
                 } else {
                     out.line(attribute);
                     out.open(&format!("pub fn {head}"));

@@ -46,7 +46,7 @@ pub(super) fn write<'a>(
         let name = fresh(words::parameter(&parameter.name, index));
         let (ty, constructor) = passing(context, &parameter.ty);
         parameters.push(format!("{name}: {ty}"));
-        arguments.push(format!("::hipspv::abi::Arg::{constructor}(&{name})"));
+        arguments.push(format!("Arg::{constructor}(&{name})"));
     }
 
     let doc = docs::convert(&kernel.doc);
@@ -72,18 +72,25 @@ pub(super) fn write<'a>(
         format!("{:?}", kernel.name.to_string()),
     ];
     let bound = max_threads.map(|threads| format!(".max_threads({threads})"));
-    let head = "static KERNEL: ::hipspv::abi::Kernel = ::hipspv::abi::Kernel::new(";
-    out.list(head, &identity, &format!("){};", bound.unwrap_or_default()));
-    out.line(
-        "// SAFETY: the arguments have the kernel's types, and the caller answers for the rest.",
+    let list = fresh("arguments".to_owned());
+    let imports = if arguments.is_empty() {
+        "Kernel"
+    } else {
+        "{Arg, Kernel}"
+    };
+    out.line(&format!("use ::hipspv::abi::{imports};"));
+    let method = bound.unwrap_or_default();
+    out.assignment_of_list(
+        "static KERNEL: Kernel",
+        ["Kernel::new(", ")"],
+        &identity,
+        &method,
     );
-    out.open("unsafe");
-    out.list(
-        &format!("KERNEL.launch({stream}, {launch}, ["),
-        &arguments,
-        "])",
-    );
-    out.close("");
+    out.assignment_of_list(&format!("let {list}"), ["[", "]"], &arguments, "");
+    out.line("// SAFETY: the arguments have the kernel's types; the caller answers for the rest.");
+    out.line(&format!(
+        "unsafe {{ KERNEL.launch({stream}, {launch}, {list}) }}"
+    ));
     out.close("");
 }
 

@@ -27,7 +27,8 @@ const FLAT_MODULE: &str = "hipspv_types";
 
 /// The lints that C++ names, signatures, values and comments can trip, and those of unused items.
 const ALLOWED_LINTS: &str = "dead_code missing_debug_implementations missing_docs \
-    non_camel_case_types non_snake_case non_upper_case_globals unreachable_pub unused_imports \
+    non_camel_case_types non_snake_case non_upper_case_globals \
+    unpredictable_function_pointer_comparisons unreachable_pub unused_imports \
     clippy::approx_constant clippy::disallowed_names clippy::doc_lazy_continuation \
     clippy::doc_link_with_quotes clippy::doc_markdown clippy::fn_params_excessive_bools \
     clippy::just_underscores_and_digits clippy::large_types_passed_by_value \

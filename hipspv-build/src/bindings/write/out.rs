@@ -73,6 +73,28 @@ impl Out {
         }
     }
 
+    /// Writes an assignment of a call or an array between `brackets`, with any `method` called on it.
+    pub(super) fn assignment_of_list(
+        &mut self,
+        left: &str,
+        brackets: [&str; 2],
+        items: &[String],
+        method: &str,
+    ) {
+        let ([open, close], joined) = (brackets, items.join(", "));
+        let right = format!("{open}{joined}{close}{method}");
+        if joined.len() <= CALL_WIDTH && self.fits(&format!("{INDENT}{right};")) {
+            return self.assignment(left, &right);
+        }
+        let gap = if method.is_empty() { "" } else { "\n" };
+        self.separated(
+            &format!("{left} = {open}"),
+            items,
+            &format!("{close}{gap}{method};"),
+            0,
+        );
+    }
+
     fn fits(&self, line: &str) -> bool {
         self.depth * INDENT.len() + line.len() <= LINE_WIDTH
     }

@@ -14,9 +14,15 @@ pub(super) fn variable<'a>(out: &mut Out, context: Context<'a>, variable: &'a Va
     let module = context.top_level(&module_static(context.source().module));
     let (symbol, label) = (&variable.symbol, variable.name.to_string());
     out.line(&docs::convert(&variable.doc));
-    out.assignment(
+    out.assignment_of_list(
         &format!("pub static {name}: ::hipspv::Variable<{ty}>"),
-        &format!("::hipspv::abi::variable(&{module}, c{symbol:?}, {label:?})"),
+        ["::hipspv::abi::variable(", ")"],
+        &[
+            format!("&{module}"),
+            format!("c{symbol:?}"),
+            format!("{label:?}"),
+        ],
+        "",
     );
 }
 
