@@ -11,12 +11,11 @@ mod loops;
 mod round;
 mod schedule;
 
+use hipspv_format::spirv::EMULATED_PREFIX;
 use spirv::{Op, Scope};
 
 use super::{demote, inline};
 use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Kernel, Module};
-
-const EMULATED_PREFIX: &str = "__hipspv_emulated_";
 
 /// A point at which a thread waits for others.
 #[derive(Clone, Copy, PartialEq)]
