@@ -7,6 +7,8 @@ use camino::Utf8Path;
 
 use crate::files;
 
+pub(crate) const RUNTIME_HEADER: &str = "hip/hip_runtime.h";
+
 /// The standard C headers. The C++ ones have no extension.
 const C_HEADERS: &[&str] = &[
     "assert.h",

@@ -18,6 +18,8 @@ pub(crate) struct SearchPath {
 #[derive(Debug)]
 enum Expect {
     Present(State),
+    /// A file that was not read is there.
+    Exists,
     /// Nothing is there, in one of the user's folders.
     Absent,
     /// Nothing is there, in a system folder.
@@ -37,19 +39,27 @@ impl Dependencies {
         states: &States,
     ) -> Option<Self> {
         let mut found = BTreeMap::new();
-        let mut present: Vec<Utf8PathBuf> = read.to_vec();
-        present.extend(gcc_versions_folder(read, search));
         for (folder, names) in lookups(read, search) {
             let is_system = search.system.iter().any(|system| system == folder);
             for name in names {
                 match first_missing(folder, &name) {
                     Some(path) if is_system => drop(found.insert(path, Expect::AbsentFromSystem)),
                     Some(path) => drop(found.insert(path, Expect::Absent)),
-                    None => present.extend(Some(folder.join(name)).filter(|path| path.is_file())),
+                    None => {
+                        let path = folder.join(name);
+                        if path.is_file() && states.changed_meanwhile(&path) {
+                            return None;
+                        }
+                        found.insert(path.into_string(), Expect::Exists);
+                    }
                 }
             }
         }
-        for path in present {
+        for path in read
+            .iter()
+            .cloned()
+            .chain(gcc_versions_folder(read, search))
+        {
             let state = states.of(&path)?;
             if states.changed_meanwhile(&path) {
                 return None;
@@ -67,6 +77,7 @@ impl Dependencies {
     pub(super) fn still_hold(&self, states: &States) -> bool {
         self.0.iter().all(|(path, expect)| match expect {
             Expect::Present(state) => states.matches(path, state),
+            Expect::Exists => path.exists(),
             Expect::Absent | Expect::AbsentFromSystem => !path.exists(),
         })
     }
@@ -92,6 +103,7 @@ impl Dependencies {
     pub(super) fn encode(&self) -> String {
         let line = |(path, expect): &(Utf8PathBuf, Expect)| match expect {
             Expect::Present(State { digest, stamp }) => format!("+{digest} {stamp} {path}\n"),
+            Expect::Exists => format!("?{path}\n"),
             Expect::Absent => format!("-{path}\n"),
             Expect::AbsentFromSystem => format!("_{path}\n"),
         };
@@ -100,6 +112,7 @@ impl Dependencies {
 
     pub(super) fn decode(text: &str) -> Option<Self> {
         let entry = |line: &str| match line.split_at_checked(1)? {
+            ("?", path) => Some((path.into(), Expect::Exists)),
             ("-", path) => Some((path.into(), Expect::Absent)),
             ("_", path) => Some((path.into(), Expect::AbsentFromSystem)),
             (_, fields) => {

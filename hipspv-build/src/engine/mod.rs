@@ -124,7 +124,11 @@ impl Engine<'_> {
         // Files that change once the cache is open are not trusted, so these come first.
         let mut units = survey::prepare(settings, toolchain)?;
         let libraries = device_library::unpack(settings, toolchain)?;
-        let cache = Cache::new(self.store, &[&context.root, &context.out_dir], self.env);
+        let cache = Cache::new(
+            self.store,
+            &[&context.root, &context.out_dir, &toolchain.support.folder],
+            self.env,
+        );
         let executor = Executor::new(settings, cache, self.observer);
 
         let surveyed = Survey {

@@ -35,6 +35,7 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
         if !has_builtin || includes::needs_library(preamble) {
             unit.prelude = Prelude::Hosted;
         }
+        unit.includes_runtime = preamble.iter().any(|name| name == includes::RUNTIME_HEADER);
         // Headers that are precompiled for one source alone pay off only when it is edited.
         let shared = starts(preamble).find(|start| users[start] > 1);
         unit.preamble = Some(toolchain.support.preamble(shared.unwrap_or(preamble))?);
@@ -77,14 +78,7 @@ impl Survey<'_> {
         loop {
             let mut planner = Planner::new(self.settings, self.toolchain);
             for (unit, read) in units.iter_mut().zip(&mut interfaces) {
-                if unit.prelude == Prelude::Light && read.iter().any(needs_hosted) {
-                    unit.prelude = Prelude::Hosted;
-                    read.clear();
-                }
-                if let Some(failed) = read.iter().position(|interface| interface.has_errors) {
-                    return Err(self.diagnose(unit, &unit.views[failed]));
-                }
-                unit.views = self.views(unit, read.first());
+                self.advance(unit, read)?;
                 for view in &unit.views[read.len()..] {
                     let step = planner.read(unit, view);
                     planner.add(step);
@@ -115,6 +109,36 @@ impl Survey<'_> {
         Ok(())
     }
 
+    /// Decides, from the views of `unit` that have been `read`, which ones it needs.
+    fn advance(&self, unit: &mut Unit, read: &mut Vec<Interface>) -> Result<(), Error> {
+        unit.has_host_pass = read.iter().any(|view| view.has_host_code);
+        // Device code need not make sense to the host, for instance without its targets' macros.
+        if unit.views.last() == Some(&View::Host)
+            && !unit.has_host_pass
+            && read.pop_if(|host| host.has_errors).is_some()
+        {
+            unit.views.pop();
+            unit.is_for_device_only = true;
+        }
+
+        let failed = read.iter().position(|view| view.has_errors);
+        // Host code that has some of the standard library must have all that it would have with
+        // ROCm: with only part of an overload set, `abs(0.5)` would quietly be 0.
+        let needs_hosted = unit.prelude == Prelude::Light
+            && unit.has_host_pass
+            && read.iter().any(|view| view.uses_system_headers);
+        match (unit.next_prelude(), failed) {
+            (Some(next), _) if failed.is_some() || needs_hosted => {
+                unit.prelude = next;
+                read.clear();
+            }
+            (_, Some(failed)) => return Err(self.diagnose(unit, &unit.views[failed])),
+            (_, None) => {}
+        }
+        unit.views = self.views(unit, read.first());
+        Ok(())
+    }
+
     /// The views to read, given what the first one showed.
     fn views(&self, unit: &Unit, first: Option<&Interface>) -> Vec<View> {
         let mut views: Vec<_> = self.toolchain.device_views().collect();
@@ -129,7 +153,7 @@ impl Survey<'_> {
         if !varies {
             views.truncate(1);
         }
-        if varies || may_need_hosted {
+        if (varies || may_need_hosted) && !unit.is_for_device_only {
             views.push(View::Host);
         }
         views
@@ -148,23 +172,18 @@ impl Survey<'_> {
     }
 }
 
-/// Host code that has some of the standard library must have all that it would have with ROCm:
-/// with only part of an overload set, `abs(0.5)` would quietly be 0.
-fn needs_hosted(interface: &Interface) -> bool {
-    interface.has_errors || (interface.has_host_code && interface.uses_system_headers)
-}
-
-/// A source gets a host pass if it has host code, or defines what such a source uses.
+/// Gives a host pass to each source that defines what one with a host pass uses.
 fn choose_host_passes(units: &mut [Unit], interfaces: &[Vec<Interface>]) {
     let mut wanted = HashSet::new();
+    let mut counted = vec![false; units.len()];
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        for (unit, read) in units.iter_mut().zip(interfaces) {
-            let is_needed = |view: &Interface| {
-                view.has_host_code || view.defines.iter().any(|symbol| wanted.contains(symbol))
-            };
-            if !unit.has_host_pass && read.iter().any(is_needed) {
-                unit.has_host_pass = true;
+        for ((unit, read), is_counted) in units.iter_mut().zip(interfaces).zip(&mut counted) {
+            unit.has_host_pass |= read
+                .iter()
+                .flat_map(|view| &view.defines)
+                .any(|symbol| wanted.contains(symbol));
+            if unit.has_host_pass && !std::mem::replace(is_counted, true) {
                 wanted.extend(read.iter().flat_map(|view| &view.declares));
                 has_changed = true;
             }

@@ -15,7 +15,7 @@ pub(super) fn tidy(stderr: &str) -> String {
 
 /// What a tool said before LLVM's crash report, if there is one.
 pub(super) fn before_crash(stderr: &str) -> Option<&str> {
-    let starts = ["PLEASE submit a bug report", "Stack dump:"];
+    let starts = ["PLEASE submit a bug report", "Stack dump:", " #0 0x"];
     let end = starts.iter().filter_map(|start| stderr.find(start)).min()?;
     Some(stderr[..end].trim_end())
 }

@@ -69,7 +69,7 @@ pub(crate) struct Executor<'a> {
     /// made has no record: its sources do without it, and report the errors themselves.
     records: Mutex<BTreeMap<String, Option<Record>>>,
     search_paths: Mutex<HashMap<Vec<String>, Arc<OnceLock<SearchPath>>>>,
-    /// Inputs and tools, and the headers of steps that could not be cached.
+    /// The inputs that no step makes, the tools, and the headers of steps that could not be cached.
     read: Mutex<BTreeSet<String>>,
     done: AtomicUsize,
     total: AtomicUsize,
@@ -103,6 +103,13 @@ impl<'a> Executor<'a> {
                 .iter()
                 .map(|&job| nodes[job].weight)
                 .fold(step.weight, u64::max);
+            let given = step
+                .inputs
+                .iter()
+                .chain(&step.tools)
+                .map(|path| path.as_str());
+            let given = given.filter(|path| !producers.contains_key(path));
+            self.read.lock().unwrap().extend(given.map(str::to_owned));
             let on_demand = step.stage == Stage::Precompile;
             nodes.push(Node {
                 after,
@@ -143,12 +150,6 @@ impl<'a> Executor<'a> {
     /// Restores or runs `step`, unless it needs the precompiled header that this returns.
     fn attempt<'s>(&self, step: &'s Step) -> Result<Option<&'s Utf8Path>, StepFailure> {
         let start = Instant::now();
-        let inputs = step
-            .inputs
-            .iter()
-            .chain(&step.tools)
-            .map(ToString::to_string);
-        self.read.lock().unwrap().extend(inputs);
         let key = step.is_worth_caching().then(|| self.cache.key(step));
         let key = key.transpose().map_err(StepFailure::other)?;
         if let Some(record) = key.and_then(|key| self.cache.restore(key, &step.outputs)) {

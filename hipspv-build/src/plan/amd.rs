@@ -76,8 +76,7 @@ fn code_generation_flags(target: &AmdTarget, user_flags: &[String]) -> Vec<Strin
 
 /// Plans the SPIR-V that ROCm finishes compiling, and links with its libraries, at run time.
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    // The backend refuses to import a hidden function, and all of ROCm's libraries would be.
-    let bitcode = image.bitcode(planner, &["-fvisibility=default"]);
+    let bitcode = image.bitcode(planner, &[]);
     let linked = image.link(planner, SPIRV_TRIPLE, &bitcode);
     let command = match &image.compiler.backend {
         Backend::Translator(translator) => Command::new(translator).args([

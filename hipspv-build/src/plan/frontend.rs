@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::{AmdTarget, Target};
 
 use super::{Command, Prelude, Unit, builtin_spirv};
+use crate::includes::RUNTIME_HEADER;
 use crate::interface::View;
 use crate::settings::{Settings, flags};
 use crate::toolchain::{Backend, ChipStar, Compiler, Rocm, Sdk, Support, Toolchain};
@@ -63,6 +64,9 @@ impl Frontend {
             Sdk::ChipStar { install, .. } => chipstar_headers(command, install),
             Sdk::Rocm(rocm) => rocm_headers(command, rocm, compiler, &toolchain.support, wave_size),
         };
+        if unit.prelude == Prelude::Implied {
+            command = command.args(["-include", RUNTIME_HEADER]);
+        }
         command = command.args(&toolchain.cxx.flags);
         command = command.args(settings.includes.iter().map(|folder| format!("-I{folder}")));
         command = command.args(&user_flags);
@@ -72,6 +76,10 @@ impl Frontend {
             if matches!(compiler.sdk, Sdk::Builtin) {
                 command = builtin_spirv::frontend_flags(command, compiler);
             }
+        }
+        if *view == View::Device(Target::AmdSpirv) {
+            // The backend refuses to import a hidden function, and all of ROCm's would be.
+            command = command.arg("-fvisibility=default");
         }
         Self {
             clang: command.program,
@@ -173,12 +181,9 @@ fn builtin_headers(
             "-isystem",
             support.include_dir().as_str(),
         ])
-        .args([
-            "-include",
-            support.include_dir().join("hipspv/prelude.h").as_str(),
-        ])
+        .args(["-include", "hipspv/prelude.h"])
         .args(wave_size.map(|size| format!("-D__HIPSPV_WAVE{size}__")))
-        .args((prelude == Prelude::Hosted).then_some("-D__HIPSPV_HOSTED__"))
+        .args((prelude != Prelude::Light).then_some("-D__HIPSPV_HOSTED__"))
 }
 
 /// `-isystem` and not `--hip-path`, which in a host pass would let a distribution's ROCm headers

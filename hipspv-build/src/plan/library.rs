@@ -74,9 +74,10 @@ impl Planner<'_> {
             .map(|(target, _)| target.0.bundle_id())
             .collect();
         let output = module.file(&View::Host, "compressed");
+        // The type only says that the images are not to be parsed.
         let mut command = Command::new(self.toolchain.bundler.as_ref()?)
             .args([
-                "-type=o",
+                "-type=bc",
                 "-compress",
                 &format!("-bundle-align={}", bundle::ALIGNMENT),
             ])

@@ -27,11 +27,16 @@ impl Planner<'_> {
             root: self.settings.context.root.clone(),
             source: parse.source.clone(),
             args: command.args,
-            may_fail: unit.prelude == Prelude::Light,
+            may_fail: unit.next_prelude().is_some() || *view == View::Host && !unit.has_host_pass,
             output: output.clone(),
         });
         let step = Step::new(Stage::Read, &unit.source.label, task, &output);
-        self.parsing(step.tools([&compiler.libclang]).view(view), unit, parse)
+        self.parsing(
+            step.tools([&compiler.libclang, &compiler.clang.path])
+                .view(view),
+            unit,
+            parse,
+        )
     }
 
     /// A step that compiles `unit` into its file with this extension. `mode` adds the flags
@@ -69,7 +74,9 @@ impl Planner<'_> {
                 imports
                     .filter_map(|import| prefix_map(&import.root, &format!("{}/", import.links))),
             )
-            .args(prefix_map(&context.out_dir, "out/"));
+            .args(prefix_map(&context.out_dir, "out/"))
+            // In debug information the last map wins, and the cache may be inside the crate.
+            .args(prefix_map(&self.toolchain.support.folder, "hipspv/"));
         if parse.source != unit.source.path {
             command = command.arg("-include").arg(&unit.source.path);
         }

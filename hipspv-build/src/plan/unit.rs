@@ -7,13 +7,15 @@ use crate::host::Symbols;
 use crate::interface::View;
 use crate::settings::{Settings, Source};
 
-/// How much the built-in headers bring with them.
+/// How much a source gets without asking. Each is tried only if those before it will not do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Prelude {
     /// Nothing that needs a C or C++ library. It is much quicker to parse.
     Light,
     /// The standard headers that ROCm's bring, which programs lean on without including them.
     Hosted,
+    /// HIP's runtime header too, as `nvcc` gives CUDA's to every source.
+    Implied,
 }
 
 /// A source, and what is known of it.
@@ -25,11 +27,15 @@ pub(crate) struct Unit {
     /// The folder for what is made from it.
     pub(crate) folder: Utf8PathBuf,
     pub(crate) prelude: Prelude,
+    /// Whether its preamble has HIP's runtime header.
+    pub(crate) includes_runtime: bool,
     /// A file with the includes that it starts with.
     pub(crate) preamble: Option<Utf8PathBuf>,
     /// The views whose interface has been read.
     pub(crate) views: Vec<View>,
     pub(crate) has_host_pass: bool,
+    /// Whether it has no host code, and does not even parse for the host.
+    pub(crate) is_for_device_only: bool,
     /// Roughly how long it takes to compile.
     pub(crate) weight: u64,
 }
@@ -44,10 +50,21 @@ impl Unit {
             source: source.clone(),
             cuid,
             prelude: Prelude::Light,
+            includes_runtime: false,
             preamble: None,
             views: Vec::new(),
             has_host_pass: false,
+            is_for_device_only: false,
             weight: 0,
+        }
+    }
+
+    /// The prelude to try if this one will not do.
+    pub(crate) fn next_prelude(&self) -> Option<Prelude> {
+        match self.prelude {
+            Prelude::Light => Some(Prelude::Hosted),
+            Prelude::Hosted if !self.includes_runtime => Some(Prelude::Implied),
+            Prelude::Hosted | Prelude::Implied => None,
         }
     }
 

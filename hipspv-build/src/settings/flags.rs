@@ -1,9 +1,12 @@
 //! Sorts compiler flags by the passes that they are for.
 
+use std::io;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::Target;
 
 use super::targets::{self, TargetError};
+use crate::files::{self, At, FileError};
 use crate::interface::View;
 
 /// The passes that a flag or a device library is for. Wider scopes sort first.
@@ -108,16 +111,34 @@ pub(crate) fn for_device(arguments: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// The files that `arguments` name, alone or after `=` or `@`.
-pub(super) fn files_in(arguments: &[String], root: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let values = arguments
+/// Puts each `@file`'s arguments in its place, which libclang would not. Adds those files, and
+/// any other that an argument names alone or after `=`, to `named`.
+pub(super) fn expand(
+    arguments: &[String],
+    root: &Utf8Path,
+    named: &mut Vec<Utf8PathBuf>,
+) -> Result<Vec<String>, FileError> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        match argument.strip_prefix('@').map(|name| root.join(name)) {
+            Some(path) => {
+                let words = shlex::split(&files::read_text(&path)?.replace('\r', ""));
+                expanded.extend(
+                    words
+                        .ok_or(io::Error::other("a quote is not closed"))
+                        .at(&path)?,
+                );
+                named.push(path);
+            }
+            None => expanded.push(argument.clone()),
+        }
+    }
+    let values = expanded
         .iter()
         .filter(|argument| !argument.starts_with("-D"));
-    let values = values.filter_map(|argument| argument.rsplit(['=', '@']).next());
-    values
-        .map(|value| root.join(value))
-        .filter(|path| path.is_file())
-        .collect()
+    let paths = values.filter_map(|argument| Some(root.join(argument.rsplit('=').next()?)));
+    named.extend(paths.filter(|path| path.is_file()));
+    Ok(expanded)
 }
 
 /// What a `hipcc` command line says through flags that we have settings for.

@@ -89,13 +89,16 @@ impl Settings {
 
         let mut common = compiler_flags(&options.defines, &options.flags);
         common.extend(hip_flags(env)?);
+        let mut flag_files = Vec::new();
+        let mut common = flags::expand(&common, root, &mut flag_files)?;
         let driver = DriverFlags::take(&mut common);
         let mut flags = vec![(Scope::All, common)];
         let mut libraries = vec![(Scope::All, &options.device_libraries)];
         for (name, scoped) in &options.scoped {
             let scope = Scope::parse(name)?;
             libraries.push((scope.clone(), &scoped.device_libraries));
-            flags.push((scope, compiler_flags(&scoped.defines, &scoped.flags)));
+            let own = compiler_flags(&scoped.defines, &scoped.flags);
+            flags.push((scope, flags::expand(&own, root, &mut flag_files)?));
         }
         flags.sort_by(|a, b| a.0.cmp(&b.0));
         let mut device_libraries = Vec::new();
@@ -132,10 +135,7 @@ impl Settings {
             targets: list.named,
             native,
             includes,
-            flag_files: flags
-                .iter()
-                .flat_map(|(_, flags)| flags::files_in(flags, root))
-                .collect(),
+            flag_files,
             flags,
             device_libraries,
             imports,

@@ -191,7 +191,7 @@ fn a_killed_compiler_is_reported_as_killed() {
         &mut project,
         "case \"$*\" in *k.hip\\ -o*) kill -9 $$;; esac",
     );
-    insta::assert_snapshot!(project.error(), @"");
+    insta::assert_snapshot!(project.error(), @"error: could not compile k.hip for spirv64: clang was killed (signal: 9 (SIGKILL)); if memory ran out, build with fewer jobs");
 }
 
 #[test]

@@ -52,7 +52,10 @@ fn stale_code_is_rebuilt_and_fails_the_check() {
     project.write("inc/a.h", "#define V 2\n");
     let rebuilt = project.env("HIP_CLANG_PATH", "").build();
     assert!(rebuilt.image("spirv64") != original.image("spirv64"));
-    assert_snapshot!(project.env("HIPSPV_PREBUILD", "check").error(), @"");
+    assert_snapshot!(project.env("HIPSPV_PREBUILD", "check").error(), @"
+    error: the prebuilt code in $CRATE/hipspv-prebuilt/kernels/x86_64-unknown-linux-gnu cannot be used: ./inc/a.h has changed
+    run `cargo hipspv prebuild`
+    ");
 }
 
 #[test]
@@ -74,12 +77,12 @@ fn without_a_compiler_the_error_says_what_differs() {
             .1
             .to_owned()
     };
-    assert_snapshot!(difference(&|p| _ = p.write("a.h", "#define V 3\n")), @"");
-    assert_snapshot!(difference(&|p| _ = p.configure(&format!("{SETTINGS}\ndefines = ['A']"))), @"");
-    assert_snapshot!(difference(&|p| _ = p.env("HIPSPV_TARGETS", "gfx90a")), @"");
-    assert_snapshot!(difference(&|p| _ = p.env("TARGET", "aarch64-apple-darwin")), @"");
-    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/archive.bin"), "")), @"");
-    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"");
+    assert_snapshot!(difference(&|p| _ = p.write("a.h", "#define V 3\n")), @"./a.h has changed");
+    assert_snapshot!(difference(&|p| _ = p.configure(&format!("{SETTINGS}\ndefines = ['A']"))), @r#"`defines` was not set, and is now ["A"]"#);
+    assert_snapshot!(difference(&|p| _ = p.env("HIPSPV_TARGETS", "gfx90a")), @"it has no code for gfx90a");
+    assert_snapshot!(difference(&|p| _ = p.env("TARGET", "aarch64-apple-darwin")), @"there is some only for x86_64-unknown-linux-gnu");
+    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/archive.bin"), "")), @"its archive.bin is missing or damaged");
+    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"it has format 99, and this hipspv reads up to 1");
 }
 
 /// The fixture was stored by the first release. It must never be stored again.

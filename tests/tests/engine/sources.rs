@@ -68,6 +68,24 @@ fn every_extension_and_odd_path_builds_and_is_watched() {
 }
 
 #[test]
+fn the_runtime_header_is_implied_only_for_a_source_that_needs_it() {
+    let project = project(
+        "sources-implied",
+        "sources = ['*.cu']\ntargets = ['spirv64', 'gfx1100']",
+    );
+    project
+        .write(
+            "needs.cu",
+            "__global__ void needs(int *x) { x[threadIdx.x] = 1; }",
+        )
+        .write(
+            "own.cu",
+            "struct float4 { int own; };\n__global__ void own(float4 *x) { x->own = 1; }",
+        );
+    assert_eq!(project.build().bundles().len(), 2);
+}
+
+#[test]
 fn a_warning_cannot_become_a_directive() {
     let project = project("sources-injection", "sources = ['k.hip']");
     project.write(
@@ -120,7 +138,7 @@ fn only_sources_that_host_code_needs_get_a_host_pass() {
     let project = project("sources-host-pass", "sources = ['*.hip']");
     project
         .write("alone.hip", KERNEL)
-        .write("used.hip", "__global__ void used() {}\n")
+        .write("used.hip", KERNEL.replace("fill(int *x) { *x = 1; }", "used() {}"))
         .write("host.hip", "#include <hip/hip_runtime.h>\n__global__ void used();\nextern \"C\" void run() { used<<<1, 1>>>(); }\n");
     let mut passes = project.build().ran;
     passes.retain(|step| step.starts_with("compile") && step.ends_with("the host"));

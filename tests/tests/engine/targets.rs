@@ -30,11 +30,11 @@ fn every_kind_of_target_shares_one_bundle() {
         "targets-kinds",
         "sources = ['k.hip']\n\
          targets = ['amdgcnspirv;gfx90a:xnack+;gfx90a:xnack-', 'gfx11-generic gfx1030', 'spirv64']\n\
-         for.gfx1030.flags = ['-mwavefrontsize64']\nfor.amd.defines = ['V=1']\nfor.spirv64.defines = ['V=2']\nfor.host.defines = ['V=3']",
+         for.gfx1030.flags = ['-mwavefrontsize64']\nfor.amd.defines = ['V=1']\nfor.spirv64.defines = ['V=2']",
     );
     project.write(
         "k.hip",
-        "__global__ void k(float *x) { *x = sinf(*x) + V * warpSize; }\n",
+        "#include <hip/hip_runtime.h>\n__global__ void k(float *x) { *x = sinf(*x) + V * warpSize; }\n",
     );
     let built = project.build();
     assert_eq!(
