@@ -7,6 +7,12 @@ use std::ptr;
 
 use crate::Problem;
 
+const SEARCH_VARIABLE: &str = if cfg!(target_vendor = "apple") {
+    "DYLD_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
 /// A library that is unloaded on drop.
 pub(super) struct Library {
     pub(super) path: PathBuf,
@@ -98,12 +104,7 @@ pub(super) fn sdk_folders(variables: &[&str]) -> Vec<PathBuf> {
 /// The folders of the system's variable for libraries, but for those that depend on the current
 /// directory.
 pub(super) fn search_path() -> Vec<PathBuf> {
-    let variable = if cfg!(target_vendor = "apple") {
-        "DYLD_LIBRARY_PATH"
-    } else {
-        "LD_LIBRARY_PATH"
-    };
-    let list = env::var_os(variable).unwrap_or_default();
+    let list = env::var_os(SEARCH_VARIABLE).unwrap_or_default();
     env::split_paths(&list)
         .filter(|folder| folder.is_absolute())
         .collect()
@@ -115,11 +116,11 @@ fn is_worth_trying(path: &Path) -> bool {
     }
     // dyld looks for a bare name in the current directory. ELF loaders do when an entry of
     // LD_LIBRARY_PATH is relative or empty, as `LD_LIBRARY_PATH=x:$LD_LIBRARY_PATH` leaves one.
-    let searches_here = || {
-        let search_path = env::var_os("LD_LIBRARY_PATH").filter(|list| !list.is_empty());
-        search_path.is_some_and(|list| env::split_paths(&list).any(|f| f.is_relative()))
-    };
-    cfg!(windows) || !(path.exists() && (cfg!(target_vendor = "apple") || searches_here()))
+    let list = env::var_os(SEARCH_VARIABLE).filter(|list| !list.is_empty());
+    let folders = list.iter().flat_map(env::split_paths);
+    let mut from_here = folders.chain(cfg!(target_vendor = "apple").then(PathBuf::new));
+    let is_planted = |folder: PathBuf| folder.is_relative() && folder.join(path).exists();
+    path.components().count() == 1 && (cfg!(windows) || !from_here.any(is_planted))
 }
 
 /// Whether a bare name failed for its own absence, and not for that of something it needs.

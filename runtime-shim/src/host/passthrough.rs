@@ -1,5 +1,5 @@
 //! Host code on ROCm or chipStar. It gets the runtime's own functions, but for the few that must
-//! also hand modules over or report a kernel's fault.
+//! also hand modules over, report a kernel's fault or keep clear of a runtime's own.
 
 use std::ffi::{CStr, c_void};
 use std::mem;
@@ -20,6 +20,7 @@ exports!(
     hipLaunchKernel,
     hipDeviceSynchronize,
     hipStreamSynchronize,
+    hipStreamWaitEvent,
     hipEventSynchronize,
     hipMemcpy,
     hipGetLastError,
@@ -33,6 +34,9 @@ static IS_BEHIND: AtomicBool = AtomicBool::new(true);
 
 /// Whether any of host code's modules has a fault record.
 static CAN_FAULT: AtomicBool = AtomicBool::new(false);
+
+/// Whether host code has asked for the function that begins a graph's capture.
+static CAPTURES: AtomicBool = AtomicBool::new(false);
 
 struct Vendor {
     hip: &'static Hip,
@@ -80,6 +84,7 @@ pub(super) fn note_registration(module: &Module) {
 pub(super) fn resolve(hip: &Hip, name: &CStr) -> Option<Address> {
     catch_up();
     let text = name.to_str().ok()?;
+    CAPTURES.fetch_or(text.starts_with("hipStreamBeginCapture"), Ordering::SeqCst);
     let theirs = Some(hip.symbol(name)).filter(|address| !address.is_null());
     find(text).or(theirs).or_else(|| other_layout::find(text))
 }
@@ -174,6 +179,18 @@ unsafe extern "C" fn hipStreamSynchronize(stream: RawStream) -> Code {
     // SAFETY: it is the caller's own call.
     let wait = || Code(unsafe { (vendor().hip.api.hipStreamSynchronize)(stream) });
     checked(LaneSet::HOST, LaneSet::NONE, wait)
+}
+
+unsafe extern "C" fn hipStreamWaitEvent(stream: RawStream, event: RawEvent, flags: u32) -> Code {
+    let hip = vendor().hip;
+    // SAFETY: it is the caller's own call, or one that orders no less.
+    Code(unsafe {
+        if hip.can_queue_waits() || CAPTURES.load(Ordering::SeqCst) {
+            (hip.api.hipStreamWaitEvent)(stream, event, flags)
+        } else {
+            (hip.api.hipEventSynchronize)(event)
+        }
+    })
 }
 
 unsafe extern "C" fn hipEventSynchronize(event: RawEvent) -> Code {

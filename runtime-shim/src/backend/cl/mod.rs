@@ -9,7 +9,7 @@ pub(super) mod api;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::path::{Path, PathBuf};
-use std::{mem, ptr};
+use std::{fs, mem, ptr};
 
 use bytemuck::Pod;
 use hipspv_format::home;
@@ -84,6 +84,22 @@ pub(super) fn platforms_of_loader(candidates: Vec<PathBuf>) -> Result<Vec<Platfo
     let list = library.symbol(c"clGetPlatformIDs");
     // SAFETY: both functions are looked up by their own names.
     unsafe { platforms(library, list, |library, _, name, _| library.symbol(name)) }
+        .map_err(|problem| unloadable_driver().unwrap_or(problem))
+}
+
+/// A loader skips a driver that it cannot load, without a word. This finds the reason.
+fn unloadable_driver() -> Option<Problem> {
+    let vendors = setting(VENDORS_VARIABLE).or(cfg!(unix).then(|| "/etc/OpenCL/vendors".into()))?;
+    let files = fs::read_dir(vendors)
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path());
+    let mut files = files.filter(|path| path.extension().is_some_and(|end| end == "icd"));
+    files.find_map(|file| {
+        let driver = fs::read_to_string(file).ok()?.trim().into();
+        // One that does load may have started threads, so it stays.
+        Library::first_of(vec![driver]).map(mem::forget).err()
+    })
 }
 
 /// The platforms of an installable client driver, which is used without a loader.

@@ -146,6 +146,9 @@ impl Driver for HipDriver {
     }
 
     unsafe fn wait(&self, stream: RawStream, event: RawEvent) -> Result<()> {
+        if !self.hip.can_queue_waits() {
+            return self.synchronize_event(event);
+        }
         self.enter(|hip| call!(hip, hipStreamWaitEvent(stream, event, 0)))
     }
 

@@ -115,6 +115,12 @@ impl Hip {
         bytes.max(usize::from(self.backend == Backend::ChipStar))
     }
 
+    /// Whether `hipStreamWaitEvent` can be used. In chipStar 1.2.1 it starts to capture the stream
+    /// into a graph that does not exist, so there it is the host that must wait.
+    pub(crate) fn can_queue_waits(&self) -> bool {
+        self.backend != Backend::ChipStar
+    }
+
     /// The calling thread's current device.
     pub(crate) fn current_ordinal(&self) -> Result<i32> {
         let mut ordinal = 0;
