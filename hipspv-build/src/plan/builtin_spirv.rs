@@ -70,8 +70,11 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
     // Only a refusal pays for the debug information that finds its line.
     let with_lines = |unit| {
         planner.compile(unit, &image.view, "lines.ll", |command| {
-            let mode = ["-S", "-emit-llvm", "-gline-tables-only", "-w"];
-            command.args(mode).args(optimizer_flags())
+            // The driver gives SPIR-V no debug information.
+            let command = command.xclang(["-debug-info-kind=line-tables-only"]);
+            command
+                .args(["-S", "-emit-llvm", "-w"])
+                .args(optimizer_flags())
         })
     };
     let mut fallback: Vec<Step> = image.module.units.iter().map(with_lines).collect();

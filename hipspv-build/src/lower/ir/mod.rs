@@ -7,6 +7,7 @@
 mod builder;
 mod function;
 mod globals;
+mod graph;
 mod instruction;
 mod layout;
 mod read;
@@ -19,6 +20,7 @@ use spirv::{Capability, Op};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::function::{Block, Function, postorder};
 pub(crate) use self::globals::Globals;
+pub(crate) use self::graph::Graph;
 pub(crate) use self::instruction::{Id, Instruction, Substitution, string_from, string_words};
 
 /// A whole program.

@@ -44,6 +44,10 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
                     builder.assign(it.id, value);
                 }
                 (Op::AsmCallINTEL, _) => {}
+                // The backend follows the result with a conversion to the type that it has.
+                (Op::UConvert, &[value]) if builder.globals.type_of(value) == it.ty => {
+                    builder.assign(it.id, value);
+                }
                 _ => builder.push(it),
             });
         }

@@ -5,10 +5,12 @@
 //! where it will resume and goes to that barrier. One that has returned keeps coming back to it,
 //! until a round in which no thread had more to do.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
 use super::{demote, divergence, is_barrier};
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Builder, Function, Globals, Graph, Id, Module, Substitution};
 
 pub(super) fn run(module: &mut Module) {
     for kernel in &mut module.functions {
@@ -18,80 +20,152 @@ pub(super) fn run(module: &mut Module) {
     }
 }
 
+/// Where a thread goes when it leaves the kernel's own code.
+struct Frame {
+    /// The local variable that numbers the place to resume at. Zero means that there is none.
+    resume: Id,
+    /// The cases of the switch on that number.
+    cases: Vec<u32>,
+    /// The block that says that a thread has more to do, on the way to `meet`.
+    busy: Id,
+    /// The block with the barrier.
+    meet: Id,
+    /// The block with the switch.
+    dispatch: Id,
+}
+
+impl Frame {
+    /// Ends the current block by going to `via`, to come back at `place` if there is one.
+    fn leave(&mut self, builder: &mut Builder<'_>, via: Id, place: Option<Id>) {
+        let number = place.map_or(0, |place| {
+            let number = self.cases.len() as u32 / 3 + 1;
+            self.cases.extend([number, 0, place]);
+            number
+        });
+        let number = builder.globals.int(32, u64::from(number));
+        builder.store(self.resume, number);
+        builder.effect(Op::Branch, &[via]);
+    }
+}
+
 fn schedule(kernel: &mut Function, globals: &mut Globals) {
-    // End a block at each barrier, so that what lives across one is kept in memory.
+    demote::phis(globals, kernel);
+    let [entry, busy, meet, dispatch] = [(); 4].map(|()| globals.fresh_id());
+    let word = globals.int_type(32);
+    let resume = kernel.prepend(globals, |builder| builder.local(word));
+    let mut frame = Frame {
+        resume,
+        cases: Vec::new(),
+        busy,
+        meet,
+        dispatch,
+    };
+
+    // Resuming in the middle of a loop would give it a second entry, on which PoCL's compiler
+    // recurses without end. So such a loop starts each turn from the switch too.
+    for (latch, head) in back_edges_around_barriers(globals, kernel) {
+        let (head, relay) = (kernel.blocks[head].label, globals.fresh_id());
+        let terminator = kernel.blocks[latch]
+            .body
+            .last_mut()
+            .expect("a latch branches");
+        terminator.substitute(&Substitution::from([(head, relay)]));
+        let mut builder = Builder::new(globals, relay);
+        frame.leave(&mut builder, dispatch, Some(head));
+        kernel.blocks.extend(builder.finish().1);
+    }
     kernel.rewrite(globals, |builder, it| {
-        let ends_block = is_barrier(builder.globals, &it);
-        builder.push(it);
-        if ends_block {
+        if is_barrier(builder.globals, &it) {
             let rest = builder.globals.fresh_id();
-            builder.fall_into(rest);
+            frame.leave(builder, busy, Some(rest));
+            builder.start(rest);
+        } else if it.op == Op::Return {
+            frame.leave(builder, meet, None);
+        } else {
+            builder.push(it);
         }
     });
-    demote::phis(globals, kernel);
+    let mut builder = Builder::new(globals, entry);
+    write_rounds(&mut builder, &mut frame, kernel.blocks[0].label);
+    let (locals, blocks) = builder.finish();
+    kernel.locals.extend(locals);
+    kernel.blocks.splice(..0, blocks);
+    kernel.sort_blocks();
     demote::values_between_blocks(globals, kernel);
+}
 
-    let [entry, busy, meet, dispatch, done] = [(); 5].map(|()| globals.fresh_id());
-    let word = globals.int_type(32);
-    let [zero, one] = [0, 1].map(|value| globals.int(32, value));
-    let (resume, round) = kernel.prepend(globals, |builder| {
-        (builder.local(word), builder.local(word))
-    });
-    let mut cases = Vec::new();
-    for block in &mut kernel.blocks {
-        let (length, point, next) = match &block.body[..] {
-            [.., barrier, branch] if is_barrier(globals, barrier) => {
-                let point = cases.len() as u32 / 3 + 1;
-                cases.extend([point, 0, branch.args[0]]);
-                (2, globals.int(32, u64::from(point)), busy)
-            }
-            [.., last] if last.op == Op::Return => (1, zero, meet),
-            _ => continue,
-        };
-        block.body.truncate(block.body.len() - length);
-        block
-            .body
-            .push(Instruction::new(Op::Store, 0, 0, &[resume, point]));
-        block.body.push(Instruction::new(Op::Branch, 0, 0, &[next]));
+/// The edges, by position, that close a loop with a barrier in it. The blocks must be sorted.
+fn back_edges_around_barriers(globals: &Globals, kernel: &Function) -> BTreeSet<(usize, usize)> {
+    let graph = Graph::new(kernel);
+    let mut latches: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (from, targets) in graph.successors.iter().enumerate() {
+        targets
+            .iter()
+            .filter(|&&to| to <= from)
+            .for_each(|&to| latches.entry(to).or_default().push(from));
     }
+    latches.retain(|&head, latches| {
+        let (mut members, mut pending) = (BTreeSet::from([head]), latches.clone());
+        while let Some(block) = pending.pop() {
+            if members.insert(block) {
+                pending.extend(&graph.predecessors[block]);
+            }
+        }
+        members
+            .iter()
+            .flat_map(|&at| &kernel.blocks[at].body)
+            .any(|it| is_barrier(globals, it))
+    });
+    latches
+        .into_iter()
+        .flat_map(|(head, from)| from.into_iter().map(move |it| (it, head)))
+        .collect()
+}
 
+/// Writes the kernel's new entry, and the loop of rounds. The first round begins at `start`.
+fn write_rounds(builder: &mut Builder<'_>, frame: &mut Frame, start: Id) {
+    let word = builder.globals.int_type(32);
+    let [zero, one] = [0, 1].map(|value| builder.globals.int(32, value));
+    let round = builder.local(word);
     // The last even and the last odd round in which a thread had more to do. With two, nobody
     // writes the one that a slower thread has yet to read.
-    let pair = globals.array_type(word, 2);
-    let last_busy = globals.variable(StorageClass::Workgroup, pair, None);
+    let pair = builder.globals.array_type(word, 2);
+    let last_busy = builder
+        .globals
+        .variable(StorageClass::Workgroup, pair, None);
     let slot = |builder: &mut Builder<'_>, round: Id| {
         let parity = builder.binary(Op::BitwiseAnd, round, one);
         builder.element(last_busy, word, parity)
     };
-    let mut builder = Builder::new(globals, entry);
-    for parity in [zero, one] {
-        let slot = slot(&mut builder, parity);
-        builder.store(slot, zero);
+    for number in [zero, one] {
+        let own = slot(builder, number);
+        builder.store(own, number);
     }
     builder.store(round, one);
-    barrier(&mut builder);
-    builder.effect(Op::Branch, &[kernel.blocks[0].label]);
+    frame.leave(builder, frame.meet, Some(start));
 
-    builder.start(busy);
+    builder.start(frame.busy);
     let current = builder.load(round);
-    let own = slot(&mut builder, current);
+    let own = slot(builder, current);
     builder.store(own, current);
-    builder.fall_into(meet);
-    barrier(&mut builder);
+    builder.fall_into(frame.meet);
+    barrier(builder);
     let current = builder.load(round);
     let next = builder.binary(Op::IAdd, current, one);
     builder.store(round, next);
-    let own = slot(&mut builder, current);
+    let own = slot(builder, current);
     let latest = builder.load(own);
     let goes_on = builder.compare(Op::IEqual, latest, current);
-    builder.effect(Op::BranchConditional, &[goes_on, dispatch, done]);
-    builder.start(dispatch);
-    let point = builder.load(resume);
-    builder.effect(Op::Switch, &[&[point, meet], &cases[..]].concat());
+    let done = builder.globals.fresh_id();
+    builder.effect(Op::BranchConditional, &[goes_on, frame.dispatch, done]);
     builder.start(done);
     builder.effect(Op::Return, &[]);
-    kernel.blocks.splice(..0, builder.finish().1);
-    kernel.sort_blocks();
+    builder.start(frame.dispatch);
+    let place = builder.load(frame.resume);
+    builder.effect(
+        Op::Switch,
+        &[&[place, frame.meet], &frame.cases[..]].concat(),
+    );
 }
 
 /// Writes a barrier for the whole block.

@@ -2,14 +2,15 @@
 //! as hardware does.
 //!
 //! A block comes after every block that leads to it, apart from loops. The blocks of a loop stay
-//! together, and end with a warp barrier so that no lane gets a turn ahead of the others.
+//! together, and end with a warp barrier so that no lane gets a turn ahead of the others. That
+//! also leaves no loop to be resumed in its middle, on which PoCL's compiler recurses without end.
 
 use std::collections::HashMap;
 use std::mem;
 
 use spirv::{Op, Scope};
 
-use super::is_warp_operation;
+use super::Meeting;
 use crate::lower::ir::{Block, Function, Globals, Instruction, Substitution, postorder};
 
 /// Puts the blocks in that order and adds the barriers. There must be no phis.
@@ -35,7 +36,7 @@ fn arranged(globals: &mut Globals, blocks: Vec<Block>) -> Vec<Block> {
                 .flat_map(Block::successors)
                 .any(|to| to == head);
         let mut instructions = members.iter().flat_map(|block| &block.body);
-        if is_loop && instructions.any(|it| is_warp_operation(globals, it)) {
+        if is_loop && instructions.any(|it| Meeting::at(globals, it).is_some()) {
             let body = arranged(globals, members);
             order.extend(with_closing_barrier(globals, body));
         } else {

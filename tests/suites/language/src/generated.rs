@@ -1,0 +1,53 @@
+//! Generated programs give the same hashes on the device as on the host.
+
+use hipspv::{Launch, Result};
+
+mod programs {
+    hipspv::include_kernels!("programs");
+}
+
+const THREADS: usize = 16;
+
+/// A thread of zeros, one of ones, three of small numbers, and the rest of any numbers.
+fn inputs() -> Vec<u64> {
+    let input = |index: usize| {
+        let mixed = (index as u64)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .rotate_left(23)
+            .wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        match index / INPUTS {
+            0 => 0,
+            1 => u64::MAX,
+            2..5 => (mixed % 5).wrapping_sub(2),
+            _ => mixed,
+        }
+    };
+    (0..THREADS * INPUTS).map(input).collect()
+}
+
+macro_rules! batch {
+    ($name:ident, $on_device:ident, $on_host:ident, $seeds:expr) => {
+        #[test]
+        fn $name() -> Result<()> {
+            let (stream, inputs, count) = (crate::stream()?, inputs(), ($seeds).count());
+            let mut hashes = stream.zeros::<u64>(THREADS * count)?;
+            let launch = Launch::new(1, THREADS);
+            // SAFETY: each thread has its inputs, and room for a hash from each program.
+            unsafe {
+                programs::$on_device(&stream, launch, &stream.upload(&inputs)?, &mut hashes)?
+            };
+            let hashes = stream.download(&hashes)?;
+            for (input, found) in inputs.chunks(INPUTS).zip(hashes.chunks(count)) {
+                let mut expected = vec![0; count];
+                // SAFETY: likewise, for one thread.
+                unsafe { programs::$on_host(input.as_ptr(), expected.as_mut_ptr()) };
+                for (seed, (found, expected)) in ($seeds).zip(found.iter().zip(&expected)) {
+                    assert_eq!(found, expected, "program {seed} on {input:x?}");
+                }
+            }
+            Ok(())
+        }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/batches.rs"));
