@@ -62,36 +62,37 @@ __HIPSPV_FOR_VARIABLES hipMemcpyFromSymbolAsync(void *to, Variable &&variable, s
   return hipMemcpyFromSymbolAsync(to, __HIPSPV_SYMBOL, bytes, offset, kind, stream);
 }
 
-#define __HIPSPV_FOR_KERNELS template <class... Parameters> inline hipError_t
-#define __HIPSPV_KERNEL void (*kernel)(Parameters...)
+// The whole function type is deduced, since a kernel's calling convention is part of it.
+#define __HIPSPV_FOR_KERNELS                                                                       \
+  template <class Kernel, __hipspv::when<__is_function(Kernel)> = 0> inline hipError_t
 
-__HIPSPV_FOR_KERNELS hipLaunchKernel(__HIPSPV_KERNEL, dim3 grid, dim3 block, void **arguments,
+__HIPSPV_FOR_KERNELS hipLaunchKernel(Kernel *kernel, dim3 grid, dim3 block, void **arguments,
                                      size_t shared_bytes = 0, hipStream_t stream = 0) {
   return hipLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
-__HIPSPV_FOR_KERNELS hipLaunchCooperativeKernel(__HIPSPV_KERNEL, dim3 grid, dim3 block,
+__HIPSPV_FOR_KERNELS hipLaunchCooperativeKernel(Kernel *kernel, dim3 grid, dim3 block,
                                                 void **arguments, unsigned shared_bytes = 0,
                                                 hipStream_t stream = 0) {
   return hipLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
                                     stream);
 }
-__HIPSPV_FOR_KERNELS hipFuncGetAttributes(hipFuncAttributes *attributes, __HIPSPV_KERNEL) {
+__HIPSPV_FOR_KERNELS hipFuncGetAttributes(hipFuncAttributes *attributes, Kernel *kernel) {
   return hipFuncGetAttributes(attributes, (const void *)kernel);
 }
-__HIPSPV_FOR_KERNELS hipFuncSetAttribute(__HIPSPV_KERNEL, hipFuncAttribute attribute, int value) {
+__HIPSPV_FOR_KERNELS hipFuncSetAttribute(Kernel *kernel, hipFuncAttribute attribute, int value) {
   return hipFuncSetAttribute((const void *)kernel, attribute, value);
 }
-__HIPSPV_FOR_KERNELS hipFuncSetCacheConfig(__HIPSPV_KERNEL, hipFuncCache_t config) {
+__HIPSPV_FOR_KERNELS hipFuncSetCacheConfig(Kernel *kernel, hipFuncCache_t config) {
   return hipFuncSetCacheConfig((const void *)kernel, config);
 }
-__HIPSPV_FOR_KERNELS hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, __HIPSPV_KERNEL,
+__HIPSPV_FOR_KERNELS hipOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel *kernel,
                                                                   int block_size,
                                                                   size_t shared_bytes) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, block_size,
                                                       shared_bytes);
 }
 __HIPSPV_FOR_KERNELS hipOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size,
-                                                       __HIPSPV_KERNEL, size_t shared_bytes = 0,
+                                                       Kernel *kernel, size_t shared_bytes = 0,
                                                        int block_size_limit = 0) {
   return hipOccupancyMaxPotentialBlockSize(grid_size, block_size, (const void *)kernel,
                                            shared_bytes, block_size_limit);

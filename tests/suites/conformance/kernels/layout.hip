@@ -28,3 +28,7 @@ extern "C" void square_on_host(float x, float *real, float *imaginary) {
   *real = z.x;
   *imaginary = z.y;
 }
+
+// The API's overloads take a kernel by name, in the device passes too.
+static_assert(sizeof(hipOccupancyMaxPotentialBlockSize(nullptr, nullptr, shared_names)));
+static_assert(sizeof(hipLaunchCooperativeKernel(shared_names, 1, 1, nullptr)));

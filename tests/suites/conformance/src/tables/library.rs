@@ -5,12 +5,11 @@ use rustc_apfloat::{Float, Round};
 
 use super::super::case::{Bound, Case};
 use super::super::value::Real;
+use super::reference::Ternary;
 use super::rounding::narrowed;
 
-type Reference = fn([f64; 3]) -> f64;
-
 /// Cases on x + yi and z + 2i, whose error is bounded relative to the size of the operands.
-fn complex<R: Real>(calls: &[(&str, Reference)], spell: impl Fn(&str) -> String) -> Vec<Case> {
+fn complex<R: Real>(calls: &[(&str, Ternary)], spell: impl Fn(&str) -> String) -> Vec<Case> {
     let bound = Bound {
         ulps: 8.0,
         absolute: libm::ldexp(32.0, 1 - R::Soft::PRECISION as i32),
@@ -20,7 +19,7 @@ fn complex<R: Real>(calls: &[(&str, Reference)], spell: impl Fn(&str) -> String)
 }
 
 /// `A` and `B` are the two numbers, and `#` is where the `f` of single precision goes.
-const HIP_COMPLEX: &[(&str, Reference)] = &[
+const HIP_COMPLEX: &[(&str, Ternary)] = &[
     ("hipCreal#(hipCadd#(A, B))", |[x, _, z]| x + z),
     ("hipCimag#(hipCsub#(hipConj#(A), B))", |[_, y, _]| -y - 2.0),
     ("hipCmul#(A, B).x", |[x, y, z]| x * z - 2.0 * y),
@@ -98,7 +97,7 @@ pub(super) fn vectors() -> Vec<Case> {
     cases
 }
 
-const STD_COMPLEX: &[(&str, Reference)] = &[
+const STD_COMPLEX: &[(&str, Ternary)] = &[
     ("(A * B).real()", |[x, y, z]| x * z - 2.0 * y),
     ("(A / B).imag()", |[x, y, z]| {
         (y * z - 2.0 * x) / (z * z + 4.0)

@@ -6,12 +6,12 @@ use rustc_apfloat::Float;
 
 use super::super::case::{Bound, Case};
 use super::super::value::Real;
-use super::reference;
+use super::reference::{self, Binary, Ternary, Unary};
 
 /// A name, a bound, and a reference.
-type Function<Reference> = (&'static str, u32, Reference);
+pub(super) type Function<Reference> = (&'static str, u32, Reference);
 
-const UNARY: &[Function<fn(f64) -> f64>] = &[
+const UNARY: &[Function<Unary>] = &[
     ("acos", 4, libm::acos),
     (
         "acosh",
@@ -55,7 +55,7 @@ const UNARY: &[Function<fn(f64) -> f64>] = &[
 ];
 
 /// Functions with zeros, near which only the absolute error is bounded: by that many epsilons.
-const WITH_ZEROS: &[Function<fn(f64) -> f64>] = &[
+const WITH_ZEROS: &[Function<Unary>] = &[
     ("j0", 16, libm::j0),
     ("j1", 16, libm::j1),
     ("lgamma", 16, libm::lgamma),
@@ -63,7 +63,7 @@ const WITH_ZEROS: &[Function<fn(f64) -> f64>] = &[
     ("y1", 16, libm::y1),
 ];
 
-const EXACT_UNARY: &[(&str, fn(f64) -> f64)] = &[
+const EXACT_UNARY: &[(&str, Unary)] = &[
     ("ceil", f64::ceil),
     ("fabs", f64::abs),
     ("floor", f64::floor),
@@ -80,7 +80,7 @@ const EXACT_UNARY: &[(&str, fn(f64) -> f64)] = &[
     ("trunc", f64::trunc),
 ];
 
-const BINARY: &[Function<fn(f64, f64) -> f64>] = &[
+const BINARY: &[Function<Binary>] = &[
     ("atan2", 6, libm::atan2),
     ("copysign", 0, libm::copysign),
     ("fdim", 0, libm::fdim),
@@ -93,7 +93,7 @@ const BINARY: &[Function<fn(f64, f64) -> f64>] = &[
 ];
 
 /// A call with `#` where the `f` of single precision goes, a bound, and a reference.
-const OTHERS: &[Function<fn([f64; 3]) -> f64>] = &[
+const OTHERS: &[Function<Ternary>] = &[
     ("ldexp#(x, -130)", 0, |[x, ..]| libm::ldexp(x, -130)),
     ("scalbn#(x, 7)", 0, |[x, ..]| x * 128.0),
     ("scalbln#(x, -(1l << 30))", 0, |[x, ..]| {
@@ -143,7 +143,7 @@ const OTHERS: &[Function<fn([f64; 3]) -> f64>] = &[
 ];
 
 /// Reciprocal norms, checked where the norm itself is a normal number.
-const RECIPROCALS: &[Function<fn([f64; 3]) -> f64>] = &[
+const RECIPROCALS: &[Function<Ternary>] = &[
     ("rhypot#(x, y)", 6, |[x, y, _]| 1.0 / x.hypot(y)),
     ("rnorm3d#(x, y, z)", 6, |[x, y, z]| {
         1.0 / x.hypot(y).hypot(z)
@@ -154,7 +154,7 @@ const RECIPROCALS: &[Function<fn([f64; 3]) -> f64>] = &[
     ("DO(return rnorm#(1, &x))", 6, |[x, ..]| 1.0 / x.abs()),
 ];
 
-const TO_INTEGER: &[(&str, fn([f64; 3]) -> i64)] = &[
+const TO_INTEGER: &[(&str, Ternary<i64>)] = &[
     ("llrint#(x)", |[x, ..]| x.round_ties_even() as i64),
     ("llround#(x)", |[x, ..]| x.round() as i64),
     ("lrint#(fmod(x, 999))", |[x, ..]| {
@@ -267,7 +267,7 @@ pub(super) fn fast() -> Vec<Case> {
         ulps: 16.0,
         absolute: 1e-6,
     };
-    let case = |call, range, host: fn(f64) -> f64| {
+    let case = |call, range, host: Unary| {
         Case::close::<f32>(call, bound, move |[x, ..]| host(x)).within::<f32>(range)
     };
     vec![

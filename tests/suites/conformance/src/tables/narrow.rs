@@ -5,6 +5,8 @@ use rustc_apfloat::{Float, FloatConvert};
 
 use super::super::case::Case;
 use super::super::value::Real;
+use super::math::Function;
+use super::reference::{Binary, Ternary, Unary};
 use super::rounding::{MODES, conversions, narrowed, soft, word_conversions};
 
 /// The format's name inside function names.
@@ -12,7 +14,7 @@ fn stem<R: Real>() -> &'static str {
     R::HIP.trim_start_matches("__").trim_start_matches("hip_")
 }
 
-const MATH: &[(&str, u32, fn(f64) -> f64)] = &[
+const MATH: &[Function<Unary>] = &[
     ("ceil", 0, f64::ceil),
     ("cos", 1, f64::cos),
     ("exp", 1, f64::exp),
@@ -31,19 +33,19 @@ const MATH: &[(&str, u32, fn(f64) -> f64)] = &[
     ("trunc", 0, f64::trunc),
 ];
 
-const COMPARISONS: &[(&str, fn(&f64, &f64) -> bool)] = &[
-    ("eq", f64::eq),
+const COMPARISONS: &[(&str, Binary<bool>)] = &[
+    ("eq", |x, y| x == y),
     ("ne", |x, y| {
-        x.partial_cmp(y).is_some_and(|order| order.is_ne())
+        x.partial_cmp(&y).is_some_and(|order| order.is_ne())
     }),
-    ("lt", f64::lt),
-    ("le", f64::le),
-    ("gt", f64::gt),
-    ("ge", f64::ge),
+    ("lt", |x, y| x < y),
+    ("le", |x, y| x <= y),
+    ("gt", |x, y| x > y),
+    ("ge", |x, y| x >= y),
 ];
 
 /// Calls, with `#` for the format's name and `P` for its pair type.
-const OPERATIONS: &[(&str, fn([f64; 3]) -> f64)] = &[
+const OPERATIONS: &[(&str, Ternary)] = &[
     ("__hadd_sat(x, y)", |[x, y, _]| {
         if x + y > 0.0 { (x + y).min(1.0) } else { 0.0 }
     }),
@@ -136,7 +138,7 @@ where
             format!("__h{name}(x, y) + 2 * __h{name}u(x, y)"),
             0,
             move |[x, y, _]| {
-                f64::from(host(&x, &y)) + 2.0 * f64::from(host(&x, &y) || x.is_nan() || y.is_nan())
+                f64::from(host(x, y)) + 2.0 * f64::from(host(x, y) || x.is_nan() || y.is_nan())
             },
         ));
     }

@@ -2,6 +2,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
 
+pub(super) type Unary = fn(f64) -> f64;
+pub(super) type Binary<Result = f64> = fn(f64, f64) -> Result;
+pub(super) type Ternary<Result = f64> = fn([f64; 3]) -> Result;
+
 pub(super) fn sinpi(x: f64) -> f64 {
     let turns = x.round();
     let sine = (PI * (x - turns)).sin();
