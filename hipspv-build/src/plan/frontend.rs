@@ -50,6 +50,15 @@ impl Frontend {
                 device_libraries(command, compiler, &mut tools)
             }
         };
+        // The user's device libraries most likely have clang's default, and lld refuses a mix.
+        if let Backend::Amdgpu { libraries, .. } = &compiler.backend
+            && settings.device_libraries.is_empty()
+        {
+            command = command.arg(format!(
+                "-mcode-object-version={}",
+                libraries.code_object_version
+            ));
+        }
         if settings.rdc {
             command = command.arg("-fgpu-rdc");
         }
@@ -139,12 +148,7 @@ fn device_libraries(
     match (&compiler.backend, &compiler.sdk) {
         (Backend::Amdgpu { libraries, .. }, _) => {
             tools.push(libraries.folder.clone());
-            command
-                .arg(format!("--rocm-device-lib-path={}", libraries.folder))
-                .arg(format!(
-                    "-mcode-object-version={}",
-                    libraries.code_object_version
-                ))
+            command.arg(format!("--rocm-device-lib-path={}", libraries.folder))
         }
         (_, Sdk::ChipStar { device_library, .. }) => {
             tools.push(device_library.clone());

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::frontend::prefix_map;
 use super::task::Read;
-use super::{Command, Frontend, Parse, Planner, Prelude, Stage, Step, Task, Unit};
+use super::{Command, Frontend, Parse, Planner, Stage, Step, Task, Unit};
 use crate::digest::Digest;
 use crate::interface::View;
 

@@ -52,18 +52,11 @@ fn sources() {
     assert_snapshot!(error(b""), @"error: no kernel, device variable or host code in k.hip; a kernel is a `__global__` function, and a template needs an instance (see `Build::instantiate`)");
     assert_snapshot!(error(b"template <class T> __global__ void k(T *) {}"), @"error: no kernel, device variable or host code in k.hip; a kernel is a `__global__` function, and a template needs an instance (see `Build::instantiate`)");
     assert_snapshot!(error(b"\xff\xfe/\0/\0"), @"error: $CRATE/k.hip is saved as UTF-16; save it as UTF-8");
-    assert_snapshot!(error(b"__global__ void k(int *x) {\n  *x = y;\n}\n"), @"
+    assert_snapshot!(error(b"__global__ void k(int *x) {\n  *x = nowhere;\n}\n"), @"
     error: could not compile k.hip for spirv64
-    $CRATE/k.hip:2:8: error: use of undeclared identifier 'y'; did you mean 'dim3::y'?
-        2 |   *x = y;
-          |        ^
-          |        dim3::y
-    $CRATE/cache/headers/632354a3ba9de8d9/include/hip/hip_vector_types.h:142:15: note: 'dim3::y' declared here
-      142 |   uint32_t x, y, z;
-          |               ^
-    $CRATE/k.hip:2:8: error: invalid use of non-static data member 'y'
-        2 |   *x = y;
-          |        ^
+    $CRATE/k.hip:2:8: error: use of undeclared identifier 'nowhere'
+        2 |   *x = nowhere;
+          |        ^~~~~~~
     ");
     assert_snapshot!(error(b"#include \"gone.h\"\n"), @r#"
     error: could not compile k.hip for spirv64

@@ -59,7 +59,11 @@ fn disassembled(project: &Project, file: &str) -> String {
         .lines()
         .skip(3)
         .map(|line| line.split("//").next().unwrap().trim_end());
-    run("llvm-readelf", &["--notes"]) + &Vec::from_iter(code).join("\n")
+    let code = Vec::from_iter(code).join("\n") + "\n";
+    // Functions from a precompiled header may come in another order.
+    let mut functions = Vec::from_iter(code.split("\n\n").map(str::trim));
+    functions.sort_unstable();
+    run("llvm-readelf", &["--notes"]) + &functions.join("\n")
 }
 
 #[test]
@@ -106,11 +110,7 @@ fn code_objects_are_those_of_the_one_shot_driver() {
             .arg("-o")
             .arg(project.join("theirs"));
         if rdc {
-            driver
-                .arg("--hip-link")
-                .arg(&commands[1].file)
-                .arg("-flto-partitions=1")
-                .succeeds();
+            driver.arg("--hip-link").arg(&commands[1].file).succeeds();
         } else {
             driver.arg("-c").succeeds();
         }
