@@ -19,18 +19,26 @@ const FREESTANDING: [&str; 8] = [
 /// Parts of the names whose values depend on the view.
 const VIEW_DEPENDENT: [&str; 4] = ["warpSize", "__AMDGCN", "__amdgcn_", "__HIP"];
 
-/// Whether the user's files ask for a system header that is neither HIP's nor freestanding.
-/// One that cannot be found counts.
-pub(super) fn use_system_headers(cursors: &[Cursor<'_>]) -> bool {
-    let includes = cursors.iter();
-    let mut includes = includes.filter(|cursor| cursor.kind() == CXCursor_InclusionDirective);
-    includes.any(|include| {
-        let name = include.spelling();
-        let is_ours = name.starts_with("hip/") || name.starts_with("hipspv/");
-        !is_ours
-            && !FREESTANDING.contains(&name.as_str())
-            && include.included_file().is_none_or(File::is_system_header)
-    })
+/// The headers that the user's files ask for and that are the system's, but neither HIP's nor
+/// freestanding. One that cannot be found counts.
+pub(super) fn system_headers(cursors: &[Cursor<'_>]) -> Vec<String> {
+    let includes = cursors.iter().filter(|cursor| {
+        cursor.kind() == CXCursor_InclusionDirective
+            && cursor.included_file().is_none_or(File::is_system_header)
+    });
+    let is_ours = |name: &str| name.starts_with("hip/") || name.starts_with("hipspv/");
+    let names = includes.map(|include| include.spelling());
+    names
+        .filter(|name| !is_ours(name) && !FREESTANDING.contains(&name.as_str()))
+        .collect()
+}
+
+/// Whether a system header is of some library that might have constants for each target.
+pub(super) fn is_third_party(header: &str) -> bool {
+    let common = [
+        "assert.h", "math.h", "stdio.h", "stdlib.h", "string.h", "time.h",
+    ];
+    header.contains(['.', '/']) && !common.contains(&header)
 }
 
 /// Whether the text of the user's files could mean something else in another view.

@@ -10,18 +10,41 @@ use super::types::{self, Types};
 use super::{Alias, Constant, HostFunction, Interface, Kernel, Name, Obstacle, Parameter};
 use super::{Type, Variable, bounds, constants, names};
 
-/// The interface of a source's top-level declarations, and the expression of each launch bound
-/// with the index of its kernel.
+/// The declarations among `cursors` and in their namespaces and classes, apart from the members
+/// of templates, which have no symbols until they are instantiated.
+pub(super) fn declarations<'u>(cursors: &[Cursor<'u>]) -> Vec<Cursor<'u>> {
+    let mut found = Vec::new();
+    for &cursor in cursors {
+        match cursor.kind() {
+            CXCursor_Namespace | CXCursor_LinkageSpec | CXCursor_StructDecl
+            | CXCursor_ClassDecl | CXCursor_UnionDecl => {
+                found.extend(declarations(&cursor.children_where(Cursor::is_users)))
+            }
+            _ if is_in_template(cursor) => {}
+            _ => found.push(cursor),
+        }
+    }
+    found
+}
+
+/// The items that `declarations` make, and the expression of each launch bound with the index of
+/// its kernel.
 pub(super) fn read<'u>(
-    cursors: &[Cursor<'u>],
+    declarations: &[Cursor<'u>],
     types: Types<'u>,
 ) -> (Interface, Vec<(usize, String)>) {
     let mut reader = Reader {
         types,
         ..Reader::default()
     };
-    for cursor in cursors {
-        reader.declaration(*cursor);
+    for &cursor in declarations {
+        match cursor.kind() {
+            _ if linking::is_function(cursor) => reader.function(cursor),
+            CXCursor_VarDecl => reader.variable(cursor),
+            CXCursor_EnumDecl if cursor.is_definition() => reader.enumeration(cursor),
+            _ if types::is_alias(cursor) => reader.alias(cursor),
+            _ => {}
+        }
     }
     let mut interface = reader.interface;
     interface.definitions = reader.types.finish();
@@ -41,29 +64,6 @@ struct Reader<'u> {
 }
 
 impl<'u> Reader<'u> {
-    fn declaration(&mut self, cursor: Cursor<'u>) {
-        match cursor.kind() {
-            _ if cursor.is_invalid() => {}
-            CXCursor_Namespace | CXCursor_LinkageSpec | CXCursor_StructDecl
-            | CXCursor_ClassDecl | CXCursor_UnionDecl => {
-                for child in cursor.children_where(Cursor::is_users) {
-                    self.declaration(child);
-                }
-            }
-            // The members of a template have no symbols until it is instantiated.
-            _ if is_in_template(cursor) => {}
-            CXCursor_FunctionDecl
-            | CXCursor_CXXMethod
-            | CXCursor_Constructor
-            | CXCursor_Destructor
-            | CXCursor_ConversionFunction => self.function(cursor),
-            CXCursor_VarDecl => self.variable(cursor),
-            CXCursor_EnumDecl if cursor.is_definition() => self.enumeration(cursor),
-            _ if types::is_alias(cursor) => self.alias(cursor),
-            _ => {}
-        }
-    }
-
     fn function(&mut self, function: Cursor<'u>) {
         if !function.is_definition() {
             return self.declared(function);
@@ -73,16 +73,8 @@ impl<'u> Reader<'u> {
         }
         let attributes = Attributes::of(function);
         if attributes.kernel {
-            return self.kernel(function, attributes);
-        }
-        if attributes.device && !attributes.host
-            || !linking::function_is_reachable(function, attributes)
-        {
-            return;
-        }
-        let is_extern_c = linking::is_extern_c(function);
-        self.interface.has_host_code |= is_extern_c || !attributes.device;
-        if is_extern_c {
+            self.kernel(function, attributes);
+        } else if linking::is_c_entry_point(function, attributes) {
             self.host_function(function);
         }
     }
@@ -183,9 +175,7 @@ impl<'u> Reader<'u> {
         if is_external {
             self.interface.defines.push(variable.symbol());
         }
-        if !attributes.device {
-            self.interface.has_host_code |= linking::variable_is_reachable(variable);
-        } else if !is_constant {
+        if attributes.device && !is_constant {
             let name = names::of(variable);
             let ty = match is_state {
                 true => self.types.convert(variable.ty(), Some(&name)),

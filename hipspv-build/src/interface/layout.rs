@@ -60,7 +60,7 @@ impl<'u> Flattener<'_, 'u> {
         if members.iter().any(is_virtual) {
             return Err(format!("`{}` has virtual members", self.name));
         }
-        self.record.is_plain &= !members.iter().any(|member| customises_copying(*member));
+        self.record.is_plain &= !has_own_copying(declaration);
 
         let ty = declaration.ty().canonical();
         let is_base = |member: &Cursor<'_>| member.kind() == CXCursor_CXXBaseSpecifier;
@@ -161,11 +161,14 @@ fn members(declaration: Cursor<'_>) -> Vec<Cursor<'_>> {
     }
 }
 
-fn customises_copying(member: Cursor<'_>) -> bool {
-    let is_special = member.kind() == CXCursor_Destructor
-        || member.is_copy_constructor()
-        || member.is_move_constructor();
-    is_special && !member.is_defaulted()
+/// Whether a record declares a destructor, or a copy or move constructor, that is not the default.
+pub(super) fn has_own_copying(declaration: Cursor<'_>) -> bool {
+    members(declaration).into_iter().any(|member| {
+        let is_special = member.kind() == CXCursor_Destructor
+            || member.is_copy_constructor()
+            || member.is_move_constructor();
+        is_special && !member.is_defaulted()
+    })
 }
 
 fn is_empty(declaration: Cursor<'_>) -> bool {

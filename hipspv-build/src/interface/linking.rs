@@ -45,14 +45,44 @@ pub(super) fn is_internal(declaration: Cursor<'_>) -> bool {
     )
 }
 
-/// Whether a function's symbol is its name, apart from Mach-O's leading underscore.
-pub(super) fn is_extern_c(function: Cursor<'_>) -> bool {
-    let (name, symbol) = (function.spelling(), function.symbol());
-    name != "main" && (symbol == name || symbol.strip_prefix('_') == Some(&name))
+pub(super) fn is_function(cursor: Cursor<'_>) -> bool {
+    matches!(
+        cursor.kind(),
+        CXCursor_FunctionDecl
+            | CXCursor_CXXMethod
+            | CXCursor_Constructor
+            | CXCursor_Destructor
+            | CXCursor_ConversionFunction
+    )
+}
+
+/// Whether a declaration, valid or not, is a reason for a host pass.
+pub(super) fn is_host_code(cursor: Cursor<'_>) -> bool {
+    if !(is_function(cursor) || cursor.kind() == CXCursor_VarDecl) || !cursor.is_definition() {
+        return false;
+    }
+    let attributes = Attributes::of(cursor);
+    let is_hosts_alone = !(attributes.kernel || attributes.device || attributes.shared);
+    match cursor.kind() {
+        _ if cursor.is_invalid() => is_hosts_alone && is_external(cursor),
+        CXCursor_VarDecl => is_hosts_alone && variable_is_reachable(cursor),
+        _ if is_hosts_alone => function_is_reachable(cursor, attributes),
+        _ => is_c_entry_point(cursor, attributes),
+    }
+}
+
+/// Whether a definition is of an `extern "C"` function that the host can call from outside.
+pub(super) fn is_c_entry_point(function: Cursor<'_>, attributes: Attributes) -> bool {
+    let runs_on_host = attributes.host || !(attributes.device || attributes.kernel);
+    runs_on_host && is_external(function) && !function.is_inline() && {
+        // On Mach-O the symbol has a leading underscore.
+        let (name, symbol) = (function.spelling(), function.symbol());
+        name != "main" && (symbol == name || symbol.strip_prefix('_') == Some(&name))
+    }
 }
 
 /// Whether a definition of a host function can be called from outside, or runs by itself.
-pub(super) fn function_is_reachable(function: Cursor<'_>, attributes: Attributes) -> bool {
+fn function_is_reachable(function: Cursor<'_>, attributes: Attributes) -> bool {
     let runs_by_itself = || {
         let head = function.printed_head();
         let forms = [
@@ -67,7 +97,7 @@ pub(super) fn function_is_reachable(function: Cursor<'_>, attributes: Attributes
 }
 
 /// Whether a definition of a host variable can be used from outside, or runs code at startup.
-pub(super) fn variable_is_reachable(variable: Cursor<'_>) -> bool {
+fn variable_is_reachable(variable: Cursor<'_>) -> bool {
     let is_const = variable.ty().canonical().is_const();
     if is_const && variable.printed().contains("constexpr ") {
         return false;

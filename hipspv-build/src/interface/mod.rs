@@ -67,8 +67,17 @@ pub(crate) fn read(
 ) -> Result<Reading, Error> {
     let unit = libclang.parse_file(source, args)?;
     let cursors = unit.user_cursors();
-    let (mut interface, bounds) = items::read(&cursors, types::Types::new(args));
-    probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
+    let declarations = items::declarations(&cursors);
+    let mut interface = Interface::default();
+    // libclang's queries can crash on declarations that it has not made sense of.
+    if unit.has_errors() {
+        interface.has_errors = true;
+    } else {
+        let bounds;
+        (interface, bounds) = items::read(&declarations, types::Types::new(args));
+        probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
+    }
+    interface.has_host_code = declarations.into_iter().any(linking::is_host_code);
     // `__FILE__` would tie the bindings to this checkout.
     interface
         .constants
@@ -77,10 +86,10 @@ pub(crate) fn read(
             _ => true,
         });
 
-    let files = unit.files();
-    interface.has_errors = unit.has_errors();
-    interface.uses_system_headers = files::use_system_headers(&cursors);
-    interface.varies_by_view |= files::may_vary_by_view(&files);
+    let (files, headers) = (unit.files(), files::system_headers(&cursors));
+    interface.uses_system_headers = !headers.is_empty();
+    interface.varies_by_view |= files::may_vary_by_view(&files)
+        || headers.iter().any(|header| files::is_third_party(header));
     let files = files.iter().map(|file| file.path()).collect();
     Ok(Reading { interface, files })
 }

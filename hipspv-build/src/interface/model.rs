@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What one view of a source declares outside system headers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Interface {
-    /// The source does not compile, so the rest may be incomplete.
+    /// The source does not compile, so it has no items.
     pub has_errors: bool,
     /// It defines host functions or variables that other code can link to, or runs code at startup.
     pub has_host_code: bool,

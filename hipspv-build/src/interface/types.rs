@@ -15,9 +15,9 @@ pub(super) struct Types<'u> {
     /// Whether some layout is one that hosts and devices are known to disagree on.
     pub varies_by_view: bool,
     /// What has become of each struct, union and enum, by its identity.
-    known: HashMap<String, Result<Name, Obstacle>>,
+    known: HashMap<usize, Result<Name, Obstacle>>,
     /// The identity of the type that has each name.
-    owners: HashMap<Name, String>,
+    owners: HashMap<Name, usize>,
     /// Records seen behind pointers. Reading them later keeps the recursion shallow.
     pointees: Vec<(Cursor<'u>, Name)>,
     /// The records that are not [`super::Record::is_plain`].
@@ -161,14 +161,22 @@ impl<'u> Types<'u> {
         if is_enum && (declaration.is_anonymous() || !declaration.is_users()) {
             return enum_integer(declaration).map(Type::Scalar);
         }
-        if let Some(standard) = self.standard(declaration, is_pointee) {
-            return Ok(standard);
+        match self.standard(declaration, is_pointee) {
+            // Only a type that is used has a size. One with an unusual size is read like any other.
+            Some(Type::Vector(element, count))
+                if declaration
+                    .ty()
+                    .size()
+                    .is_some_and(|it| it != element.size() * count) => {}
+            Some(standard) => return Ok(standard),
+            None => {}
         }
-        // A handle, such as `hipStream_t` or `FILE *`.
-        if is_pointee && !declaration.is_users() && declaration.template().is_none() {
+        // A handle such as `hipStream_t`, or an object such as a `std::string`, is not for reading.
+        let is_data = || declaration.template().is_some() && !layout::has_own_copying(declaration);
+        if is_pointee && !declaration.is_users() && !is_data() {
             return Ok(Type::Void);
         }
-        let identity = declaration.identity();
+        let identity = declaration.ty().identity();
         if let Some(known) = self.known.get(&identity) {
             return known.clone().map(Type::Named);
         }
@@ -179,7 +187,7 @@ impl<'u> Types<'u> {
         if name.local.contains(names::UNNAMED) {
             return Err("it involves a lambda or another type with no name".to_owned());
         }
-        if *self.owners.entry(name.clone()).or_insert(identity.clone()) != identity {
+        if *self.owners.entry(name.clone()).or_insert(identity) != identity {
             return Err(format!("two different types are called `{name}`"));
         }
         if is_pointee {
@@ -211,12 +219,12 @@ impl<'u> Types<'u> {
     }
 
     fn define(&mut self, declaration: Cursor<'u>, name: Name) -> Result<Name, Obstacle> {
-        let identity = declaration.identity();
+        let identity = declaration.ty().identity();
         if let Some(known) = self.known.get(&identity) {
             return known.clone();
         }
         // A callback in a record may take the record itself.
-        self.known.insert(identity.clone(), Ok(name.clone()));
+        self.known.insert(identity, Ok(name.clone()));
         let outcome = self.definition(declaration, name).map(|definition| {
             if matches!(&definition.shape, Shape::Record(record) if !record.is_plain) {
                 self.not_plain.insert(definition.name.clone());

@@ -16,7 +16,8 @@ use crate::bindings::item::Item;
 use crate::bindings::{Error, words};
 use crate::interface::{Definition, HostFunction, Libclang, Prototype, Shape, Type};
 
-const SLOT: &str = "hipspv_slot";
+/// Starts a slot. It is short, so that lines break about where they would with real names.
+const SLOT: &str = "Zq";
 /// Ends the slot of a type that is defined elsewhere, for which bindgen sees only a stand-in.
 const EXTERNAL: &str = "x_";
 

@@ -9,9 +9,16 @@ use crate::interface::{Definition, Shape, Type};
 
 const BYTEMUCK: &str = "::hipspv::bytemuck";
 
+const VALIDITY_HELPER: &str = "\
+fn hipspv_are_valid<T: ::hipspv::bytemuck::CheckedBitPattern>(bytes: &[u8]) -> bool {
+    use ::hipspv::bytemuck::checked::try_pod_read_unaligned;
+    let mut values = bytes.chunks(::core::mem::size_of::<T>());
+    values.all(|it| try_pod_read_unaligned::<T>(it).is_ok())
+}";
+
 pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>) {
     let mut layouts = Layouts::default();
-    let mut has_bit_fields = false;
+    let (mut has_bit_fields, mut has_bool) = (false, false);
     for placed in table.flat_items() {
         let Item::Definition(definition) = placed.entry.item else {
             continue;
@@ -29,7 +36,12 @@ pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>) {
                 has_bit_fields |= bit_fields::accessors(out, context, record, &layout);
             }
         }
+        has_bool |= layout.traits.has_bool;
         traits(out, context, definition, &mut layouts);
+    }
+    if has_bool {
+        out.gap();
+        out.line(VALIDITY_HELPER);
     }
     if has_bit_fields {
         out.gap();
@@ -129,13 +141,10 @@ fn record_check<'a>(
         let (start, end) = (member.offset, member.offset + member.size);
         checks.push(match &field.ty {
             Type::Scalar(_) => format!("bits.0[{start}] <= 1"),
-            _ => {
-                let element = context.spell(element);
-                format!(
-                    "bits.0[{start}..{end}]\n        .chunks(::core::mem::size_of::<{element}>())\n        \
-                     .all(|it| {BYTEMUCK}::checked::try_pod_read_unaligned::<{element}>(it).is_ok())"
-                )
-            }
+            _ => format!(
+                "hipspv_are_valid::<{}>(&bits.0[{start}..{end}])",
+                context.spell(element)
+            ),
         });
     }
     checks

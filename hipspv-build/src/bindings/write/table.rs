@@ -8,6 +8,9 @@ use crate::bindings::name::{Contents, Placed};
 use crate::bindings::words;
 use crate::interface::{Definition, Name, Scalar, Type};
 
+/// The variables of the code in the flat module, which an enum of the same name would break.
+const LOCAL_VARIABLES: &str = "at bit bits bytes f is_signed it other s sign state value values";
+
 /// A type's name, and its source if other sources have another type of that name.
 type Key<'a> = (Option<usize>, &'a Name);
 
@@ -42,7 +45,7 @@ impl<'a> Table<'a> {
             device_types: HashSet::new(),
             flat_names: HashMap::new(),
         };
-        let mut taken = HashSet::new();
+        let mut taken = LOCAL_VARIABLES.split(' ').map(String::from).collect();
         for placed in table.flat_items() {
             let mut word = placed.path().replace("r#", "").replace("::", "_");
             match placed.entry.item {

@@ -44,8 +44,6 @@ impl<'u> Cursor<'u> {
     accessors! {
         spelling() -> String = clang_getCursorSpelling;
         symbol() -> String = clang_Cursor_getMangling;
-        /// A string that identifies the entity. It may hold a path.
-        identity() -> String = clang_getCursorUSR;
         comment() -> String = clang_Cursor_getRawCommentText;
         ty() -> Ty<'u> = clang_getCursorType;
         aliased_type() -> Ty<'u> = clang_getTypedefDeclUnderlyingType;

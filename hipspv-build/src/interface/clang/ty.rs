@@ -50,6 +50,11 @@ impl<'u> Ty<'u> {
         self.raw.kind
     }
 
+    /// A number that is equal only for the same type, within one unit.
+    pub(crate) fn identity(self) -> usize {
+        self.canonical().raw.data[0].addr()
+    }
+
     /// The fields that a record declares itself. Template instances have them, but no children.
     pub(crate) fn fields(self) -> Vec<Cursor<'u>> {
         self.members(clang_Type_visitFields)

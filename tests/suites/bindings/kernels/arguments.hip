@@ -41,9 +41,12 @@ struct Variant {
     int whole;
     double real;
   };
+  union {
+    char letter;
+  };
 };
 __global__ void unions(double *out, Number number, Variant variant) {
-  store(out, number.u32, variant.kind, variant.real);
+  store(out, number.u32, variant.kind, variant.real, variant.letter);
 }
 
 struct Flags {

@@ -54,8 +54,9 @@ fn named_and_anonymous_unions() {
     let variant = Variant {
         kind: 3,
         anon_1: Variant_anon_1 { real: 4.0 },
+        anon_2: Variant_anon_2 { letter: 5 },
     };
-    assert_arrives!(unions(Number { f32: 1.0 }, variant), [0x3f80_0000, 3, 4]);
+    assert_arrives!(unions(Number { f32: 1.0 }, variant), [0x3f80_0000, 3, 4, 5]);
 }
 
 #[test]

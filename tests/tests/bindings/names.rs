@@ -1,0 +1,85 @@
+//! Clashes, renames, and names that do not depend on order.
+
+use crate::{assert_has, launchers, project};
+
+const TWO_SOURCES: [(&str, &str); 2] = [
+    ("a.hip", "__global__ void step(int *x) { *x = 1; }"),
+    ("b.hip", "__global__ void step(int *x) { *x = 2; }"),
+];
+
+#[test]
+fn one_kernel_name_in_two_sources_is_an_error_that_a_rename_cures() {
+    let error = project("clash", "", &TWO_SOURCES).error();
+    insta::assert_snapshot!(error);
+
+    let settings = "rename = { 'a.hip:step(int *)' = 'first' }";
+    let built = project("cured", settings, &TWO_SOURCES).build();
+    assert_eq!(launchers(built.bindings()), ["first", "step"]);
+}
+
+#[test]
+fn an_instance_can_clash_with_a_kernel() {
+    let source = "template <int N> __global__ void k() {}\n\
+                  template __global__ void k<1>();\n\
+                  __global__ void k_1() {}";
+    insta::assert_snapshot!(project("instance", "", &[("k.hip", source)]).error());
+}
+
+#[test]
+fn a_rename_must_match_an_item_and_be_an_identifier() {
+    let error = |name, rename| project(name, rename, &TWO_SOURCES[..1]).error();
+    insta::assert_snapshot!(error("typo", "rename = { stpe = 'x' }"));
+    insta::assert_snapshot!(error("code", "rename = { step = 'x() {} fn y' }"));
+}
+
+#[test]
+fn names_do_not_depend_on_order() {
+    let mut lines = [
+        "__global__ void add(float) {}",
+        "__global__ void add(double, int *) {}",
+        "template __global__ void fill<long>();",
+        "template __global__ void fill<long long>();",
+        "template __global__ void fill<unsigned char>();",
+    ];
+    for name in ["forwards", "backwards"] {
+        let source = format!(
+            "template <class T> __global__ void fill() {{}}\n{}",
+            lines.join("\n")
+        );
+        let built = project(name, "", &[("k.hip", &source)]).build();
+        let expected = [
+            "add_f32",
+            "add_f64_i32_ptr",
+            "fill_long",
+            "fill_long_long",
+            "fill_u8",
+        ];
+        assert_eq!(launchers(built.bindings()), expected);
+        lines.reverse();
+    }
+}
+
+#[test]
+fn what_a_shared_header_makes_differently_is_kept_apart() {
+    let header = "__device__ int state;\n\
+                  static __global__ void same(int *x) { *x = 0; }\n\
+                  static __global__ void scaled(int *x) { *x *= SCALE; }";
+    let sources = [
+        ("shared.h", header),
+        ("one/k.hip", "#define SCALE 2\n#include \"../shared.h\""),
+        ("two/k.hip", "#define SCALE 3\n#include \"../shared.h\""),
+    ];
+    let built = project("shared", "", &sources).build();
+    let bindings = built.bindings();
+    assert_eq!(launchers(bindings), ["same", "scaled", "scaled"]);
+    assert_has(bindings, &["pub mod one_k_hip {", "pub mod two_k_hip {"]);
+    assert_eq!(bindings.matches("pub static state").count(), 2);
+}
+
+#[test]
+fn two_thousand_kernels_get_launchers() {
+    let kernel = |n| format!("/// Number {n}.\n__global__ void k{n}(int n, const float *x) {{}}\n");
+    let source: String = (0..2000).map(kernel).collect();
+    let built = project("many", "", &[("k.hip", &source)]).build();
+    assert_eq!(launchers(built.bindings()).len(), 2000);
+}
