@@ -1,0 +1,128 @@
+//! The program under test. Its argument names what it does.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, fs, process, thread};
+
+use hipspv::{Device, Launch, Result, Stream};
+
+#[allow(dead_code)]
+mod kernels {
+    hipspv::include_kernels!("kernels");
+}
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(start, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn main() -> Result<()> {
+    let stream = || Device::open()?.stream();
+    match env::args().nth(1).unwrap().as_str() {
+        "modules" => println!("{:?}", hipspv::modules()),
+        "open" => println!("{}", Device::open()?),
+        "report" => hipspv::runtimes().iter().for_each(|r| println!("{r} {:?}", r.version)),
+        "add" => println!("{:?}", add(&stream()?, 1)?),
+        "allocations" => count_allocations(&stream()?)?,
+        "threads" => threads(env::args().nth(2).unwrap().parse().unwrap())?,
+        "exit" => exit_with_work_in_flight(&stream()?)?,
+        "two-streams" => two_streams(&stream()?, &stream()?)?,
+        "two-devices" => two_devices(&Device::all()?)?,
+        "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
+        "host" => share_with_host_code(&stream()?)?,
+        "host-count" => unsafe {
+            println!("{}", kernels::host_device_count());
+            println!("{}", CStr::from_ptr(kernels::no_device_reason()).to_string_lossy());
+        },
+        other => panic!("no scenario {other}"),
+    }
+    Ok(())
+}
+
+fn add(stream: &Stream, times: u32) -> Result<Vec<u32>> {
+    let x = stream.upload(&[1, 2])?;
+    let mut y = stream.zeros::<u32>(3)?;
+    for _ in 0..times {
+        unsafe { kernels::add(stream, Launch::new(1, 2), 1, &x, y.slice_mut(1..))? };
+    }
+    stream.download(&y)
+}
+
+fn count_allocations(stream: &Stream) -> Result<()> {
+    let counts = [1, 1, 3000].map(|times| {
+        let before = ALLOCATIONS.load(Ordering::Relaxed);
+        add(stream, times).map(|_| ALLOCATIONS.load(Ordering::Relaxed) - before)
+    });
+    let [_, few, many] = counts;
+    println!("{} more allocations", many?.saturating_sub(few?));
+    Ok(())
+}
+
+/// Prints by how many KiB the peak of resident memory grew in the second, longer round.
+fn threads(launches: u32) -> Result<()> {
+    let device = Device::open()?;
+    let round = |each: u32| {
+        thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    let sums = add(&device.stream().unwrap(), each).unwrap();
+                    assert_eq!(sums, [0, each, 2 * each]);
+                });
+            }
+        });
+        let status = fs::read_to_string("/proc/self/status").unwrap();
+        let (_, peak) = status.split_once("VmHWM:").unwrap();
+        peak.split_whitespace().next().unwrap().parse::<u64>().unwrap()
+    };
+    let before = round(launches / 8 / 5);
+    println!("{}", round(launches / 8).saturating_sub(before));
+    Ok(())
+}
+
+fn exit_with_work_in_flight(stream: &Stream) -> Result<()> {
+    let mut out = stream.upload(&[7])?;
+    for threads in 1..=2 {
+        unsafe { kernels::spin(stream, Launch::new(1, threads), &mut out)? };
+    }
+    process::exit(0)
+}
+
+fn two_streams(first: &Stream, second: &Stream) -> Result<()> {
+    let (x, mut y) = (first.zeros::<u32>(2)?, second.zeros::<u32>(2)?);
+    for stream in [second, second, first] {
+        unsafe { kernels::add(stream, Launch::new(1, 2), 1, &x, &mut y)? };
+    }
+    Ok(())
+}
+
+fn two_devices(devices: &[Device]) -> Result<()> {
+    let (first, second) = (devices[0].stream()?, devices[1].stream()?);
+    kernels::step.write(&second, &10)?;
+    println!("{:?} {:?}", add(&first, 1)?, add(&second, 1)?);
+    let mut foreign = first.zeros::<u32>(2)?;
+    let refusal = unsafe { kernels::add(&second, Launch::new(1, 2), 1, hipspv::Null, &mut foreign) };
+    println!("{}", refusal.unwrap_err());
+    Ok(())
+}
+
+fn share_with_host_code(stream: &Stream) -> Result<()> {
+    let mut y = stream.upload(&[1, 2])?;
+    println!("{}", unsafe { kernels::launch_from_host(y.as_mut_ptr()) });
+    kernels::step.write(stream, &2)?;
+    let both = y.in_place();
+    unsafe { kernels::add(stream, Launch::new(1, 2), -1_i8 as _, both, both) }
+}
