@@ -19,6 +19,12 @@ static OWNER: OnceLock<u32> = OnceLock::new();
 /// Drivers add their own as they start up and compile, so this is called after each such step.
 pub(crate) fn finish_work_first() {
     OWNER.get_or_init(process::id);
+    add_handler();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    last_moment::arm();
+}
+
+fn add_handler() {
     // SAFETY: `finish` takes no argument and does not unwind. The C library runs it before it
     // unloads the code that it is in.
     unsafe { atexit(finish) };
@@ -34,5 +40,42 @@ extern "C" fn finish() {
             }
             device::in_use().for_each(|device| device.driver().unload_all());
         });
+    }
+}
+
+/// PoCL compiles on its own threads, so it may add handlers at any time. But `exit` destroys the
+/// thread's variables before it runs any handler, and one of those can still add ours.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod last_moment {
+    use std::ffi::{c_int, c_ulong};
+
+    const AT_ENTRY: c_ulong = 9;
+
+    unsafe extern "C" {
+        safe fn getauxval(key: c_ulong) -> usize;
+        /// The second word of a `Dl_info` is where the object that holds the address starts.
+        safe fn dladdr(address: usize, info: &mut [usize; 4]) -> c_int;
+    }
+
+    struct Guard;
+
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            super::add_handler();
+        }
+    }
+
+    pub(super) fn arm() {
+        thread_local!(static GUARD: Guard = const { Guard });
+
+        let object_at = |address| {
+            let mut info = [0; 4];
+            dladdr(address, &mut info);
+            info[1]
+        };
+        // In a shared library, the variable would keep that from being unloaded.
+        if object_at(arm as *const () as usize) == object_at(getauxval(AT_ENTRY)) {
+            let _ = GUARD.try_with(|_| ());
+        }
     }
 }

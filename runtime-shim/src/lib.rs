@@ -4,12 +4,13 @@
 //! each, and this crate runs them. It links no GPU library: [`Device::open`] loads one.
 //!
 //! ```
+//! # use runtime_suite as kernels;
 //! let stream = hipspv::Device::open()?.stream()?;
-//! let x = stream.upload(&[1.0_f32, 2.0, 3.0])?;
-//! let mut y = stream.zeros::<f32>(3)?;
-//! // Here a program would call `kernels::saxpy(&stream, launch, 3, 2.0, &x, &mut y)`.
-//! stream.copy(&x, &mut y)?;
-//! assert_eq!(stream.download(&y)?, [1.0, 2.0, 3.0]);
+//! let x = stream.upload(&[1, 2, 3])?;
+//! let mut y = stream.zeros::<i32>(3)?;
+//! // __global__ void add(unsigned n, const int *x, int amount, int *y)
+//! unsafe { kernels::add(&stream, hipspv::Launch::for_elements(3), 3, &x, 10, &mut y)? };
+//! assert_eq!(stream.download(&y)?, [11, 12, 13]);
 //! # Ok::<(), hipspv::Error>(())
 //! ```
 //!

@@ -38,7 +38,8 @@ unsafe impl Sync for Module {}
 /// Constructors register them before `main`, without loading a runtime.
 ///
 /// ```
-/// assert!(hipspv::modules().is_empty(), "this example has no kernels");
+/// # use runtime_suite as _;
+/// assert!(hipspv::modules().contains(&"kernels/basic.hip"));
 /// ```
 pub fn modules() -> Vec<&'static str> {
     registered().iter().map(|module| module.label).collect()

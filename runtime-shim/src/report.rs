@@ -59,7 +59,7 @@ pub enum Problem {
         /// What the runtime says.
         reason: String,
     },
-    /// The system has no `/dev/kfd`, so ROCm could find no GPU, and was not loaded.
+    /// `/dev/kfd` is absent or cannot be opened, so ROCm could find no GPU, and was not loaded.
     NoKernelDriver,
     /// An OpenCL device does not take SPIR-V.
     NoSpirv {
@@ -134,7 +134,7 @@ impl fmt::Display for Problem {
             }
             Self::NoDevice { reason } => write!(f, "no device: {reason}"),
             Self::NoKernelDriver => {
-                f.write_str("there is no /dev/kfd, so libamdhip64 has no AMD GPU to drive")
+                f.write_str("/dev/kfd cannot be opened, so libamdhip64 can reach no GPU")
             }
             Self::NoSpirv { device } => write!(f, "{device} does not take SPIR-V"),
             Self::NoSharedVirtualMemory { device } => {

@@ -15,12 +15,13 @@ use crate::{Device, DevicePtr, Result, Slice, Stream};
 /// code. Reads and writes take their turn in one stream, and do not wait for other streams.
 ///
 /// ```
-/// use hipspv::{Stream, Variable};
-///
-/// /// Call it as `bump(&stream, &kernels::counter)`, given `__device__ int counter;`.
-/// fn bump(stream: &Stream, counter: &Variable<i32>) -> hipspv::Result<()> {
-///     counter.write(stream, &(counter.read(stream)? + 1))
-/// }
+/// # use runtime_suite as kernels;
+/// // __device__ int counter = 5;
+/// let stream = hipspv::Device::open()?.stream()?;
+/// assert_eq!(kernels::counter.read(&stream)?, 5);
+/// kernels::counter.write(&stream, &6)?;
+/// assert_eq!(kernels::counter.read(&stream)?, 6);
+/// # Ok::<(), hipspv::Error>(())
 /// ```
 pub struct Variable<T> {
     pub(crate) module: &'static Module,

@@ -1,9 +1,8 @@
 //! Loads a runtime's shared library, never from the current directory.
 
-use std::env;
 use std::ffi::{CStr, c_void};
 use std::path::{Path, PathBuf};
-use std::ptr;
+use std::{env, fs, ptr};
 
 use crate::Problem;
 
@@ -14,7 +13,7 @@ const SEARCH_VARIABLE: &str = if cfg!(target_vendor = "apple") {
 };
 
 /// A library that is unloaded on drop.
-pub(super) struct Library {
+pub(crate) struct Library {
     pub(super) path: PathBuf,
     handle: libloading::Library,
 }
@@ -84,6 +83,26 @@ pub(super) fn can_load() -> Result<(), Problem> {
         Err(Problem::StaticProgram)
     } else {
         Ok(())
+    }
+}
+
+/// Refuses a runtime in `folder` whose LLVM is already loaded for `rival`. Each brings its own
+/// clang, and LLVM aborts when a second one registers its options.
+pub(super) fn check_llvm(folder: &Path, rival: Option<Library>) -> Result<(), Problem> {
+    let Some(rival) = rival else {
+        return Ok(());
+    };
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names = files.filter_map(|file| file.file_name().into_string().ok());
+    match names.find(|name| name.starts_with("libLLVM.so.") && Library::loaded(name).is_some()) {
+        None => Ok(()),
+        Some(name) => Err(Problem::Unloadable {
+            library: folder.join(name),
+            reason: format!(
+                "{} has that LLVM in use; choose one of the two with HIPSPV_BACKEND",
+                rival.path.display()
+            ),
+        }),
     }
 }
 

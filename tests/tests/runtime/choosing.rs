@@ -31,7 +31,11 @@ fn a_gpu_without_code_is_an_error_that_names_its_target() {
 
 #[test]
 fn the_variables_overrule_the_gpu() {
-    for (variable, value) in [("HIPSPV_DEVICE", "CPU"), ("HIPSPV_DEVICE", "1"), ("HIPSPV_BACKEND", " OpenCL")] {
+    for (variable, value) in [
+        ("HIPSPV_DEVICE", "CPU"),
+        ("HIPSPV_DEVICE", "1"),
+        ("HIPSPV_BACKEND", " OpenCL"),
+    ] {
         let printed = on_gpus("add", "gfx90a").env(variable, value).succeeds();
         assert_eq!(printed.stdout, SUMS, "{variable}={value}");
     }
@@ -39,23 +43,46 @@ fn the_variables_overrule_the_gpu() {
 
 #[test]
 fn a_variable_that_names_nothing_lists_the_choices() {
-    let message = scenario("open").env("HIPSPV_BACKEND", "cuda").fails().stderr;
-    assert_eq!(message, "Error: HIPSPV_BACKEND=`cuda` matches none of: rocm, chipstar, opencl\n");
-    let message = on_gpus("open", "gfx1100").env("HIPSPV_DEVICE", "9").fails().stderr;
-    assert!(message.contains("none of: 0 for Recording gfx1100 (rocm), 1 for "), "{message}");
+    let message = scenario("open")
+        .env("HIPSPV_BACKEND", "cuda")
+        .fails()
+        .stderr;
+    assert_eq!(
+        message,
+        "Error: HIPSPV_BACKEND=`cuda` matches none of: rocm, chipstar, opencl\n"
+    );
+    let message = on_gpus("open", "gfx1100")
+        .env("HIPSPV_DEVICE", "9")
+        .fails()
+        .stderr;
+    assert!(
+        message.contains("none of: 0 for Recording gfx1100 (rocm), 1 for "),
+        "{message}"
+    );
 }
 
 #[test]
 fn the_real_rocm_without_a_gpu_gives_way() {
     let with_rocm = |name| {
         let mut command = scenario(name);
-        command.env("ROCM_PATH", Prefix::Rocm.join("")).env("ROCR_VISIBLE_DEVICES", "-1");
-        command.succeeds().stdout
+        command.env("ROCM_PATH", Prefix::Rocm.join(""));
+        command
     };
-    assert_eq!(with_rocm("add"), SUMS);
-    let report = with_rocm("report");
-    assert!(report.contains("libamdhip64.so.6): no device: hipGetDeviceCount failed"), "{report}");
-    assert!(report.contains("(100) Some(\"HIP 6."), "{report}");
+    assert_eq!(with_rocm("add").succeeds().stdout, SUMS);
+
+    // Here it is loaded although it can find no GPU. It and PoCL would abort over their one LLVM.
+    let mut insisting = with_rocm("report");
+    insisting
+        .env("HIPSPV_BACKEND", "rocm")
+        .env("ROCR_VISIBLE_DEVICES", "-1");
+    let report = insisting.succeeds().stdout;
+    for expected in [
+        "libamdhip64.so.6): no device: hipGetDeviceCount failed",
+        "(100) Some(\"HIP 6.",
+        "has that LLVM in use",
+    ] {
+        assert!(report.contains(expected), "{report}");
+    }
 }
 
 #[test]
@@ -63,14 +90,28 @@ fn with_no_runtime_the_program_starts_and_lists_what_it_tried() {
     let empty = Folder::new("runtime-none");
     let bare = |name| {
         let mut command = on_gpus(name, "");
-        command.env("HIPSPV_HOME", &*empty).env("OCL_ICD_VENDORS", &*empty);
+        command
+            .env("HIPSPV_HOME", &*empty)
+            .env("OCL_ICD_VENDORS", &*empty);
         command
     };
     let message = bare("add").fails().stderr;
     let lines: Vec<_> = message.lines().collect();
-    let starts = ["Error: found no device", "  ROCm (", "  chipStar: not found", "  OpenCL: ", "`cargo hipspv setup`"];
+    let starts = [
+        "Error: found no device",
+        "  ROCm (",
+        "  chipStar: not found",
+        "  OpenCL: ",
+        "`cargo hipspv setup`",
+    ];
     assert_eq!(lines.len(), starts.len(), "{message}");
-    assert!(lines.iter().zip(starts).all(|(line, start)| line.starts_with(start)), "{message}");
+    assert!(
+        lines
+            .iter()
+            .zip(starts)
+            .all(|(line, start)| line.starts_with(start)),
+        "{message}"
+    );
 
     let from_host_code = bare("host-count").succeeds().stdout;
     assert_eq!(from_host_code, message.replace("Error: ", "0\n"));
@@ -79,9 +120,13 @@ fn with_no_runtime_the_program_starts_and_lists_what_it_tried() {
 #[test]
 fn a_library_that_cannot_be_loaded_is_named() {
     let broken = Folder::new("runtime-broken");
-    broken.write("lib/libamdhip64.so", "no library").write("broken.icd", broken.join("lib/libamdhip64.so").as_str());
+    broken
+        .write("lib/libamdhip64.so", "no library")
+        .write("broken.icd", broken.join("lib/libamdhip64.so").as_str());
     let mut command = scenario("add");
-    command.env("ROCM_PATH", &*broken).env("OCL_ICD_VENDORS", &*broken);
+    command
+        .env("ROCM_PATH", &*broken)
+        .env("OCL_ICD_VENDORS", &*broken);
     let message = command.fails().stderr;
     let expected = format!("OpenCL: cannot load {}/lib/libamdhip64.so: ", &*broken);
     assert!(message.contains(&expected), "{message}");
@@ -91,13 +136,22 @@ fn a_library_that_cannot_be_loaded_is_named() {
 fn no_runtime_comes_from_the_current_directory() {
     let here = Folder::new("runtime-here");
     let library = fs::read(ROCM.join("lib/libamdhip64.so")).unwrap();
-    for name in ["libamdhip64.so.7", "libamdhip64.so", "lib/libamdhip64.so", "sub/libamdhip64.so.7"] {
+    for name in [
+        "libamdhip64.so.7",
+        "libamdhip64.so",
+        "lib/libamdhip64.so",
+        "sub/libamdhip64.so.7",
+    ] {
         here.write(name, &library);
     }
     for search_path in ["/nonexistent:", ".", "sub"] {
         let mut command = scenario("report");
         command.current_dir(&*here).env("HIPSPV_BACKEND", "rocm");
-        let report = command.env("ROCM_PATH", ".").env("LD_LIBRARY_PATH", search_path).succeeds().stdout;
+        let report = command
+            .env("ROCM_PATH", ".")
+            .env("LD_LIBRARY_PATH", search_path)
+            .succeeds()
+            .stdout;
         assert!(!report.contains("Recording"), "{search_path}: {report}");
     }
 }
@@ -107,11 +161,18 @@ fn no_runtime_comes_from_the_current_directory() {
 fn chipstar_needs_only_its_path() {
     let on_chipstar = |name| {
         let mut command = scenario(name);
-        command.env("HIP_PATH", tools::chipstar()).env("HIPSPV_BACKEND", "chipstar");
+        command
+            .env("HIP_PATH", tools::chipstar())
+            .env("HIPSPV_BACKEND", "chipstar");
         command.env("CHIP_LOGLEVEL", "off");
         command
     };
-    assert!(on_chipstar("open").succeeds().stdout.ends_with("(chipstar)\n"));
+    assert!(
+        on_chipstar("open")
+            .succeeds()
+            .stdout
+            .ends_with("(chipstar)\n")
+    );
     assert_eq!(on_chipstar("add").succeeds().stdout, SUMS);
 
     // Left to itself, chipStar would end the process in both cases.

@@ -11,7 +11,9 @@ use crate::scenario;
 
 /// A ROCm install that holds the recording runtime.
 pub(crate) static ROCM: LazyLock<Folder> = LazyLock::new(|| {
-    cargo(workspace()).args(["build", "--package=recording-runtime"]).succeeds();
+    cargo(workspace())
+        .args(["build", "--package=recording-runtime"])
+        .succeeds();
     let built = target_dir().join(format!("debug/{DLL_PREFIX}recording_runtime{DLL_SUFFIX}"));
     let root = Folder::new("runtime-rocm");
     root.write("lib/libamdhip64.so", fs::read(built).unwrap());
@@ -20,7 +22,9 @@ pub(crate) static ROCM: LazyLock<Folder> = LazyLock::new(|| {
 
 pub(crate) fn on_gpus(name: &str, targets: &str) -> Command {
     let mut command = scenario(name);
-    command.env("ROCM_PATH", &**ROCM).env("RECORDING_DEVICES", targets);
+    command
+        .env("ROCM_PATH", &**ROCM)
+        .env("RECORDING_DEVICES", targets);
     command
 }
 
@@ -36,13 +40,19 @@ fn record(name: &str, targets: &str) -> (String, Vec<String>) {
 }
 
 fn only(calls: Vec<String>, parts: &[&str]) -> Vec<String> {
-    calls.into_iter().filter(|call| parts.iter().any(|part| call.contains(part))).collect()
+    calls
+        .into_iter()
+        .filter(|call| parts.iter().any(|part| call.contains(part)))
+        .collect()
 }
 
 #[test]
 fn starting_registers_modules_and_loads_nothing() {
     let (printed, calls) = record("modules", "gfx1100");
-    assert!(printed.contains("guarded.hip") && printed.contains("kernels.hip"), "{printed}");
+    assert!(
+        printed.contains("guarded.hip") && printed.contains("kernels.hip"),
+        "{printed}"
+    );
     assert_eq!(calls, [""; 0]);
 }
 
@@ -82,7 +92,9 @@ fn a_launch_makes_these_calls_and_no_more() {
 #[test]
 fn an_event_is_made_only_where_a_buffer_changes_streams() {
     let (_, calls) = record("two-streams", "gfx1100");
-    let launch = |stream| format!("hipLaunchKernel add 1x1x1 2x1x1 shared=0 {stream} [01 memory1+0 memory2+0]");
+    let launch = |stream| {
+        format!("hipLaunchKernel add 1x1x1 2x1x1 shared=0 {stream} [01 memory1+0 memory2+0]")
+    };
     let expected = [
         "hipEventRecord event1 stream1",
         "hipStreamWaitEvent stream2 event1",
@@ -125,7 +137,13 @@ fn a_module_that_asserts_has_its_fault_record_read() {
 #[test]
 fn the_current_device_is_set_for_each_call_and_put_back() {
     let (_, calls) = record("two-devices", "gfx1100,gfx1100");
-    let launch = calls.iter().rposition(|call| call.contains("Launch")).unwrap();
+    let launch = calls
+        .iter()
+        .rposition(|call| call.contains("Launch"))
+        .unwrap();
     assert!(calls[launch].contains("stream2"), "{calls:#?}");
-    assert_eq!([&calls[launch - 1], &calls[launch + 1]], ["hipSetDevice 1", "hipSetDevice 0"]);
+    assert_eq!(
+        [&calls[launch - 1], &calls[launch + 1]],
+        ["hipSetDevice 1", "hipSetDevice 0"]
+    );
 }

@@ -6,7 +6,7 @@ pub(crate) mod device_prop;
 mod driver;
 mod program;
 mod registrar;
-mod rocm;
+pub(super) mod rocm;
 
 use std::ffi::{CStr, c_void};
 use std::mem;

@@ -1,5 +1,6 @@
 //! Where ROCm's runtime is.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::backend::library::{self, Library};
@@ -22,26 +23,42 @@ const NAMES: &[&str] = if cfg!(windows) {
 /// AMD's kernel driver, and its stand-in under WSL.
 const GPU_FILES: [&str; 2] = ["/dev/kfd", "/dev/dxg"];
 
-pub(super) fn load() -> Result<Library, Problem> {
-    let within = |folder: PathBuf| NAMES.iter().map(move |name| folder.join(name));
-    let named = library::sdk_folders(&["ROCM_PATH", "HIP_PATH"]);
-    let mut candidates: Vec<_> = named.into_iter().flat_map(within).collect();
+/// The layer of ROCm that needs the kernel driver.
+const HSA: &str = "libhsa-runtime64.so.1";
 
-    // Loading ROCm takes time, and brings in a C++ library that can keep an OpenCL driver out.
-    // So where it can find no GPU, it is loaded only for a user who points at it.
-    let is_hopeless = cfg!(target_os = "linux")
-        && !GPU_FILES.iter().any(|file| Path::new(file).exists())
-        && !selection::insists_on(Backend::Rocm);
-    if is_hopeless {
-        candidates.extend(library::search_path().into_iter().flat_map(within));
+pub(super) fn load() -> Result<Library, Problem> {
+    let within = |folder: &Path| Vec::from_iter(NAMES.iter().map(|name| folder.join(name)));
+    let mut folders = library::sdk_folders(&["ROCM_PATH", "HIP_PATH"]);
+
+    // ROCm takes time to load, and brings an LLVM and a C++ library that can keep the CPU's driver
+    // out. So where it could find no GPU, only a runtime that does without HSA is tried.
+    if !can_reach_gpus() && !selection::insists_on(Backend::Rocm) {
+        folders.extend(library::search_path());
+        folders.retain(|folder| !folder.join(HSA).exists());
+        let candidates = folders.iter().flat_map(|folder| within(folder)).collect();
         return Library::loaded_or_first_of(NAMES, candidates).map_err(|problem| match problem {
             Problem::NotFound { .. } => Problem::NoKernelDriver,
             other => other,
         });
     }
+    for folder in folders.iter().filter(|folder| folder.join(HSA).exists()) {
+        library::check_llvm(folder, Library::loaded("libpocl.so.2"))?;
+    }
+    let mut candidates: Vec<_> = folders.iter().flat_map(|folder| within(folder)).collect();
     candidates.extend(NAMES.iter().map(PathBuf::from));
     if cfg!(unix) {
-        candidates.extend(within("/opt/rocm/lib".into()));
+        candidates.extend(within("/opt/rocm/lib".as_ref()));
     }
     Library::loaded_or_first_of(NAMES, candidates)
+}
+
+/// ROCm's runtime, if it is in this process.
+#[cfg(feature = "opencl")]
+pub(in crate::backend) fn loaded() -> Option<Library> {
+    NAMES.iter().find_map(|name| Library::loaded(name))
+}
+
+fn can_reach_gpus() -> bool {
+    let opens = |file| File::options().read(true).write(true).open(file).is_ok();
+    !cfg!(target_os = "linux") || GPU_FILES.into_iter().any(opens)
 }

@@ -11,10 +11,14 @@ mod program;
 mod queue;
 mod requirements;
 
+use std::path::Path;
+
 pub(crate) use self::driver::OpenClDriver;
 pub(crate) use self::memory::Allocation;
 use super::cl::api::*;
 use super::cl::{self, DeviceId, Platform};
+use super::hip::rocm;
+use super::library;
 use crate::{Backend, Device, Dim3, Problem, Properties, Runtime, Target};
 
 /// The subgroup size that the built-in headers pin.
@@ -43,10 +47,17 @@ pub(super) fn discover() -> Vec<Runtime> {
         .iter()
         .any(|r| r.name == POCL_PLATFORM && !r.devices.is_empty());
     if !is_chosen && !has_pocl {
-        let pocl = cl::platforms_of_driver(Vec::from_iter(cl::installed(POCL)));
-        runtimes.extend(report("PoCL", pocl));
+        runtimes.extend(report("PoCL", installed_pocl()));
     }
     runtimes
+}
+
+fn installed_pocl() -> Result<Vec<Platform>, Problem> {
+    let pocl = cl::installed(POCL);
+    if let Some(folder) = pocl.as_deref().and_then(Path::parent) {
+        library::check_llvm(folder, rocm::loaded())?;
+    }
+    cl::platforms_of_driver(Vec::from_iter(pocl))
 }
 
 fn report(name: &str, platforms: Result<Vec<Platform>, Problem>) -> Vec<Runtime> {

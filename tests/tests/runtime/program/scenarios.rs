@@ -35,7 +35,9 @@ fn main() -> Result<()> {
     match env::args().nth(1).unwrap().as_str() {
         "modules" => println!("{:?}", hipspv::modules()),
         "open" => println!("{}", Device::open()?),
-        "report" => hipspv::runtimes().iter().for_each(|r| println!("{r} {:?}", r.version)),
+        "report" => hipspv::runtimes()
+            .iter()
+            .for_each(|r| println!("{r} {:?}", r.version)),
         "add" => println!("{:?}", add(&stream()?, 1)?),
         "allocations" => count_allocations(&stream()?)?,
         "threads" => threads(env::args().nth(2).unwrap().parse().unwrap())?,
@@ -46,7 +48,10 @@ fn main() -> Result<()> {
         "host" => share_with_host_code(&stream()?)?,
         "host-count" => unsafe {
             println!("{}", kernels::host_device_count());
-            println!("{}", CStr::from_ptr(kernels::no_device_reason()).to_string_lossy());
+            println!(
+                "{}",
+                CStr::from_ptr(kernels::no_device_reason()).to_string_lossy()
+            );
         },
         other => panic!("no scenario {other}"),
     }
@@ -86,7 +91,11 @@ fn threads(launches: u32) -> Result<()> {
         });
         let status = fs::read_to_string("/proc/self/status").unwrap();
         let (_, peak) = status.split_once("VmHWM:").unwrap();
-        peak.split_whitespace().next().unwrap().parse::<u64>().unwrap()
+        peak.split_whitespace()
+            .next()
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
     };
     let before = round(launches / 8 / 5);
     println!("{}", round(launches / 8).saturating_sub(before));
@@ -114,7 +123,8 @@ fn two_devices(devices: &[Device]) -> Result<()> {
     kernels::step.write(&second, &10)?;
     println!("{:?} {:?}", add(&first, 1)?, add(&second, 1)?);
     let mut foreign = first.zeros::<u32>(2)?;
-    let refusal = unsafe { kernels::add(&second, Launch::new(1, 2), 1, hipspv::Null, &mut foreign) };
+    let refusal =
+        unsafe { kernels::add(&second, Launch::new(1, 2), 1, hipspv::Null, &mut foreign) };
     println!("{}", refusal.unwrap_err());
     Ok(())
 }
