@@ -7,7 +7,7 @@
 // many functions that count as device code. For SPIR-V, it is lowering that says so.
 #ifdef __AMDGCN__
 #define __HIPSPV_NO_HEAP                                                                           \
-  __attribute__((error(__HIPSPV_LACKS("device heap", "ROCm and chipStar have one"))))
+  __attribute__((error(__HIPSPV_LACKS("device heap", "ROCm has one"))))
 #else
 #define __HIPSPV_NO_HEAP
 #endif

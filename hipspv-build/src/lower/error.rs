@@ -95,9 +95,9 @@ impl fmt::Display for Construct {
         const ROCM: &str = "ROCm has it for AMD targets";
         const BOTH: &str = "ROCm has them for AMD targets, and chipStar on Intel GPUs";
         match self {
-            Self::Undefined(symbol) if is_allocator(symbol) => f.write_str(
-                "device code cannot allocate memory with the built-in headers; \
-                 ROCm's and chipStar's have malloc and new",
+            Self::Undefined(symbol) if is_allocator(symbol) => write!(
+                f,
+                "the built-in headers have no device heap for malloc and new; {ROCM}"
             ),
             Self::Undefined(symbol) => {
                 let name = plain_name(symbol);

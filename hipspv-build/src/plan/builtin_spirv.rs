@@ -8,14 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::image::{Dialect, Image};
 use super::{Command, Planner, Stage, Step, Task};
-use crate::lower;
 use crate::toolchain::{Backend, Compiler};
 
 /// The first with subgroup operations.
 const VERSION: &str = "1.3";
-
-/// The first clang that knows the extension for odd integer widths by Altera's name.
-const FIRST_WITH_ALTERA_INTEGERS: u32 = 22;
 
 /// Optimisations whose results SPIR-V cannot hold, or holds badly. Drivers run them anyway, and
 /// know what suits the device.
@@ -51,15 +47,33 @@ fn optimizer_flags() -> Vec<&'static str> {
         .collect()
 }
 
-/// Without the one for odd widths, the backend rounds them up and gives wrong answers.
-fn extensions(compiler: &Compiler) -> Vec<String> {
-    let vendor = match compiler.backend {
-        Backend::Spirv if compiler.clang.version >= FIRST_WITH_ALTERA_INTEGERS => "ALTERA",
-        _ => "INTEL",
-    };
-    let integers = format!("SPV_{vendor}_arbitrary_precision_integers");
-    let all = lower::EXTENSIONS.into_iter().chain([integers.as_str()]);
-    all.map(|name| format!("+{name}")).collect()
+/// What the compiler may use so that it neither crashes nor guesses; without the extension for
+/// odd widths, the backend rounds them up. Lowering leaves no trace of any of them.
+fn extensions(compiler: &Compiler) -> Vec<&'static str> {
+    let mut names = vec![
+        "+SPV_INTEL_function_pointers",
+        "+SPV_INTEL_inline_assembly",
+        "+SPV_INTEL_variable_length_array",
+        "+SPV_KHR_bit_instructions",
+    ];
+    // Each refuses a name that it does not know.
+    let [intel_integers, long_composites, printf] = [
+        "+SPV_INTEL_arbitrary_precision_integers",
+        "+SPV_INTEL_long_composites",
+        "+SPV_EXT_relaxed_printf_string_address_space",
+    ];
+    names.extend(match (&compiler.backend, compiler.clang.version) {
+        (Backend::Spirv, ..=20) => vec![intel_integers],
+        (Backend::Spirv, 21) => vec![intel_integers, long_composites],
+        (Backend::Spirv, _) => vec![
+            "+SPV_ALTERA_arbitrary_precision_integers",
+            long_composites,
+            printf,
+        ],
+        (_, ..=19) => vec![intel_integers, "+SPV_INTEL_long_constant_composite", printf],
+        _ => vec![intel_integers, long_composites, printf],
+    });
+    names
 }
 
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
@@ -101,8 +115,7 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
 
 /// The last steps towards the compiler's own SPIR-V. It adds any earlier ones to the plan.
 fn unlowered(planner: &mut Planner, image: &Image) -> Vec<Step> {
-    let extensions = extensions(image.compiler);
-    let names: Vec<&str> = extensions.iter().map(String::as_str).collect();
+    let names = extensions(image.compiler);
     let dialect = Dialect {
         version: VERSION,
         extensions: &names,

@@ -122,3 +122,18 @@ fn code_objects_are_those_of_the_one_shot_driver() {
         assert_eq!(ours, theirs, "clang {version}, {sdk}, rdc = {rdc}");
     }
 }
+
+/// The device suites are otherwise built with clang 22 alone.
+#[test]
+fn the_language_suite_passes_with_the_other_clangs() {
+    for version in [19, 23] {
+        let mut test = hipspv_tests::cargo(hipspv_tests::workspace());
+        test.args(["test", "--package=language-suite"])
+            .env("HIP_CLANG_PATH", clang_dir(version))
+            .envs([
+                ("HIPSPV_TARGETS", "spirv64"),
+                ("HIPSPV_TEST_SEEDS", "50..75"),
+            ]);
+        Driver::Pocl.select(&mut test).succeeds();
+    }
+}

@@ -28,7 +28,6 @@ pub(crate) use self::instruction::{Id, Instruction, Substitution, string_from, s
 pub(crate) struct Module {
     version: u32,
     pub capabilities: BTreeSet<Capability>,
-    pub extensions: BTreeSet<String>,
     pub kernels: Vec<Kernel>,
     /// A kernel's function, and an execution mode followed by its operands.
     pub modes: Vec<(Id, Vec<u32>)>,

@@ -24,6 +24,7 @@ impl Module {
             ..Self::default()
         };
         let mut inside_function = false;
+        let mut previous = 0;
         let mut rest = stream;
         while let Some(first) = rest.first() {
             let Some(([_, operands @ ..], after)) = rest.split_at_checked((first >> 16) as usize)
@@ -35,6 +36,9 @@ impl Module {
                 .filter(|it| it.id < bound)
                 .ok_or(Error::Malformed("an instruction cannot be decoded"))?;
             module.globals.set_type(instruction.id, instruction.ty);
+            if instruction.id != 0 {
+                previous = instruction.id;
+            }
             match instruction.op {
                 op if is_hint(op) => {}
                 Op::Function => {
@@ -42,6 +46,12 @@ impl Module {
                     module.start_function(&instruction);
                 }
                 Op::FunctionEnd => inside_function = false,
+                Op::ConstantCompositeContinuedINTEL | Op::SpecConstantCompositeContinuedINTEL => {
+                    let start = module.globals.get(previous).cloned();
+                    let mut whole = start.ok_or(Error::Malformed("it continues nothing"))?;
+                    whole.args.extend(instruction.args);
+                    module.globals.define(whole);
+                }
                 Op::Undef => module.globals.define(instruction),
                 _ if inside_function => module.add_to_function(instruction)?,
                 _ => module.add_global(instruction),
@@ -90,7 +100,6 @@ impl Module {
             (Op::Capability, &[capability]) => {
                 self.capabilities.extend(Capability::from_u32(capability));
             }
-            (Op::Extension, name) => _ = self.extensions.insert(string_from(name)),
             (Op::EntryPoint, &[_, function, ref name @ ..]) => {
                 let name = string_from(name);
                 globals.names.insert(function, name.clone());

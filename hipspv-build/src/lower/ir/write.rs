@@ -82,9 +82,6 @@ impl Module {
         capabilities
             .iter()
             .for_each(|&it| out.put(Op::Capability, &[&[it as u32]]));
-        self.extensions
-            .iter()
-            .for_each(|it| out.put(Op::Extension, &[&string_words(it)]));
         for import in used.iter().filter(|it| it.op == Op::ExtInstImport) {
             out.put_instruction(&self.globals, import);
         }

@@ -8,6 +8,17 @@ use crate::lower::ir::{Builder, Globals, Id, Substitution};
 
 const BITCAST: u32 = Op::Bitcast as u32;
 
+/// The longest array to write as one constant. An instruction has room for 65,535 words.
+const ROW: usize = 0x8000;
+
+/// Whether the constant `id` has to be written in parts.
+pub(super) fn is_too_long(globals: &Globals, id: Id) -> bool {
+    let members = globals
+        .args_of(id, Op::ConstantComposite)
+        .unwrap_or_default();
+    members.len() > ROW || members.iter().any(|&member| is_too_long(globals, member))
+}
+
 /// A constant as memory holds it.
 #[derive(Default)]
 struct Image {
@@ -83,8 +94,6 @@ pub(super) fn store(builder: &mut Builder<'_>, variable: Id, value: Id) {
 
 /// A read-only variable that holds `bytes`, in words of `step` bytes.
 fn table(globals: &mut Globals, bytes: &[u8], step: usize) -> Id {
-    /// An instruction has room for 65,535 words.
-    const ROW: usize = 0x8000;
     let little_endian = |word: &[u8]| {
         word.iter()
             .rev()

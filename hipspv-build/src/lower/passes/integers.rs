@@ -3,7 +3,7 @@
 //! Each is kept, zero-extended, in the next width that devices have. This pass adds the masks and
 //! sign extensions for that, and [`super::retype`] then changes the types.
 
-use spirv::{Capability, Op, OpenclStd100Op as Cl};
+use spirv::{Op, OpenclStd100Op as Cl};
 
 use crate::lower::Error;
 use crate::lower::error::Construct;
@@ -22,12 +22,6 @@ pub(super) fn odd_width(globals: &Globals, ty: Id) -> Option<u32> {
 }
 
 pub(super) fn run(module: &mut Module) -> Result<(), Error> {
-    module
-        .capabilities
-        .remove(&Capability::ArbitraryPrecisionIntegersALTERA);
-    module
-        .extensions
-        .retain(|name| !name.ends_with("_arbitrary_precision_integers"));
     let globals = &mut module.globals;
     if !globals
         .definitions()

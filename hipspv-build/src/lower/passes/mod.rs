@@ -22,9 +22,8 @@ mod subgroups;
 mod variables;
 mod warps;
 
-use spirv::{Op, Scope, StorageClass};
+use spirv::{Capability, Op, Scope, StorageClass};
 
-pub(crate) use self::refuse::EXTENSIONS;
 use super::Error;
 use super::ir::{Globals, Instruction, Module};
 
@@ -57,7 +56,23 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     variables::run(module);
     pointers::annotate(module);
     rename_functions(module);
+    drop_extensions(module);
     Ok(())
+}
+
+/// The compiler is allowed extensions only so that it neither crashes nor guesses. By now, what it
+/// used them for has been rewritten or refused, and a module is written without any.
+fn drop_extensions(module: &mut Module) {
+    let extended = [
+        Capability::ArbitraryPrecisionIntegersALTERA,
+        Capability::AsmINTEL,
+        Capability::BitInstructions,
+        Capability::FunctionPointersINTEL,
+        Capability::IndirectReferencesINTEL,
+        Capability::LongCompositesINTEL,
+        Capability::VariableLengthArrayINTEL,
+    ];
+    module.capabilities.retain(|it| !extended.contains(it));
 }
 
 /// Drivers take a function for one of their own if its name is, such as `clamp(float, ...)`.

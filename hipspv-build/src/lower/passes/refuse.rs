@@ -1,30 +1,11 @@
 //! Stops at what devices cannot do.
-//!
-//! The compiler is given extensions for these things only so that it does not crash on them.
 
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Op, StorageClass};
 
 use super::exits;
 use crate::lower::Error;
 use crate::lower::error::Construct;
 use crate::lower::ir::{Globals, Id, Instruction, Module, string_from};
-
-/// Extensions that the compiler may use and that lowering leaves no trace of.
-pub(crate) const EXTENSIONS: [&str; 5] = [
-    "SPV_EXT_relaxed_printf_string_address_space",
-    "SPV_INTEL_function_pointers",
-    "SPV_INTEL_inline_assembly",
-    "SPV_INTEL_variable_length_array",
-    "SPV_KHR_bit_instructions",
-];
-
-const CAPABILITIES: [Capability; 5] = [
-    Capability::FunctionPointersINTEL,
-    Capability::IndirectReferencesINTEL,
-    Capability::AsmINTEL,
-    Capability::VariableLengthArrayINTEL,
-    Capability::BitInstructions,
-];
 
 pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     let Module {
@@ -63,12 +44,6 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
             return Err(Construct::Undefined(symbol.to_owned()).in_function("an initialiser"));
         }
     }
-    module
-        .extensions
-        .retain(|name| !EXTENSIONS.contains(&name.as_str()));
-    module
-        .capabilities
-        .retain(|capability| !CAPABILITIES.contains(capability));
     Ok(())
 }
 

@@ -33,10 +33,10 @@ pub(super) fn run(module: &mut Module) {
         globals.is_variable_in(it.id, StorageClass::CrossWorkgroup)
             && (symbols.contains(&it.id)
                 || !globals.has(it.id, Decoration::Constant)
-                || it
-                    .args
-                    .get(1)
-                    .is_some_and(|&value| addresses::is_address(globals, value)))
+                || it.args.get(1).is_some_and(|&value| {
+                    addresses::is_address(globals, value)
+                        || initializers::is_too_long(globals, value)
+                }))
     };
     let variables: Vec<Instruction> = live.into_iter().filter(needs_storing).cloned().collect();
     if variables.is_empty() {

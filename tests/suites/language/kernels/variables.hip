@@ -49,6 +49,9 @@ __device__ int *third = &table[2];
 static __device__ Node ring[2] = {{'a', &ring[1], &linked::table[1], "first"}, {'b', ring, linked::table + 3, &"second"[3]}};
 static __device__ Odd odd[2] = {{1, -2}, {3, 1ll << 40}};
 template <int N> __device__ int instance = N;
+// More elements than one SPIR-V instruction can hold.
+#define TEN_TIMES(...) __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__
+static __device__ const char long_text[] = TEN_TIMES(TEN_TIMES(TEN_TIMES(TEN_TIMES("1234567")))) "end";
 constexpr short primes[] = {2, 3, 5, 7, 11};
 
 __device__ __attribute__((noinline)) int sides_of(const Square &square) { return square.sides(); }
@@ -68,5 +71,6 @@ __global__ void follow_initializers(int one, long long *out) {
   *out++ = instance<5> += one;
   *out++ = primes[one + 3];
   *out++ = words[one][2];
+  *out++ = long_text[70000 + one];
   *out++ = sides_of(squares[one]);
 }

@@ -28,8 +28,8 @@ fn variables_start_initialised_last_between_launches_and_are_shared_with_the_hos
 #[test]
 fn initialisers_may_hold_addresses() -> Result<()> {
     let stream = stream()?;
-    let mut out = stream.zeros::<i64>(9)?;
-    // SAFETY: the kernel writes nine numbers.
+    let mut out = stream.zeros::<i64>(10)?;
+    // SAFETY: the kernel writes ten numbers.
     unsafe { kernels::follow_initializers(&stream, Launch::new(1, 1), 1, &mut out)? };
     let expected = [
         13,
@@ -40,6 +40,7 @@ fn initialisers_may_hold_addresses() -> Result<()> {
         6,
         11,
         b's'.into(),
+        b'n'.into(),
         4,
     ];
     assert_eq!(stream.download(&out)?, expected);
