@@ -1,5 +1,6 @@
 //! The little that has to be done on LLVM's assembly, before or beside the SPIR-V backend.
 
+mod classify;
 mod locate;
 mod overflow;
 mod relocate;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::relocate::Relocator;
-use super::{overflow, syntax, widen};
+use super::{classify, overflow, syntax, widen};
 
 /// Returns a module that means the same as `assembly` to [`crate::lower::lower`].
 pub(crate) fn repair(assembly: &str) -> String {
@@ -12,6 +12,7 @@ pub(crate) fn repair(assembly: &str) -> String {
     let mut repaired = String::with_capacity(assembly.len());
     for (number, line) in assembly.lines().enumerate() {
         let replacement = overflow::definition(line)
+            .or_else(|| classify::definition(line))
             .or_else(|| widen::replacement(line, number))
             .or_else(|| relocator.take_addresses(line));
         let mut line = replacement.unwrap_or_else(|| line.to_owned());
@@ -26,6 +27,9 @@ pub(crate) fn repair(assembly: &str) -> String {
             .collect::<Vec<_>>()
         {
             let name = format!("{operation}.with.overflow.i");
+            replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
+        }
+        for name in classify::NAMES {
             replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
         }
         repaired.extend([&line, "\n"]);
