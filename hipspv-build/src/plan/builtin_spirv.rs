@@ -15,13 +15,16 @@ const VERSION: &str = "1.3";
 
 /// Optimisations whose results SPIR-V cannot hold, or holds badly. Drivers run them anyway, and
 /// know what suits the device.
-const LEFT_TO_DRIVERS: [&str; 3] = [
+const LEFT_TO_DRIVERS: [&str; 5] = [
     // Turns loops into calls to `strlen`, and into a `memset` that is then done byte by byte.
     "-disable-loop-idiom-all",
     // Sums a loop in integers of 65 bits and more.
     "-replexitval=never",
     // Makes vectors of lengths that SPIR-V lacks.
     "-disable-vector-combine",
+    // These two prepare loops and addresses for a machine that the backend knows nothing of.
+    "-disable-lsr",
+    "-disable-cgp",
 ];
 
 /// The flags that every device pass needs, so that they can share precompiled headers.

@@ -10,6 +10,7 @@ mod exits;
 mod initializers;
 mod inline;
 mod integers;
+mod operands;
 mod phis;
 mod pointers;
 mod printf;
@@ -30,6 +31,7 @@ use super::ir::{Globals, Instruction, Module};
 pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     // Mend what the compiler got wrong, and keep only what a device can do.
     addresses::gather(module);
+    operands::run(module);
     prune::run(module)?;
     refuse::run(module)?;
     phis::run(module);

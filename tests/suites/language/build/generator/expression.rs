@@ -15,6 +15,7 @@ const UNARY: [&str; 8] = [
 const COMMON: [&str; 8] = [
     "add", "subtract", "multiply", "both", "either", "differ", "left", "right",
 ];
+/// The last three are the overflow checks.
 const RARE: [&str; 12] = [
     "divide",
     "modulo",
@@ -51,7 +52,11 @@ impl Generator {
                 self.condition(depth - 1)
             ),
             2 => format!("({})", self.condition(depth - 1)),
-            3..6 => format!("{}<{ty}>({left}, {right})", self.random.pick(&RARE)),
+            3..6 => format!(
+                "{}<{ty}>({left}, {right})",
+                self.random
+                    .pick(&RARE[..RARE.len() - if self.checks_overflow { 0 } else { 3 }])
+            ),
             _ => format!("{}<{ty}>({left}, {right})", self.random.pick(&COMMON)),
         }
     }

@@ -47,6 +47,8 @@ extern \"C\" void {name}_on_host(const u64 *in, u64 *out) {{ run_all(in, out); }
 fn program(seed: u64) -> String {
     let mut generator = Generator {
         random: Random(seed),
+        // These send a whole source down the build's second route, so most sources have none.
+        checks_overflow: seed % 100 < 25,
         ..Generator::default()
     };
     let mut text = format!("namespace program_{seed} {{\n");
@@ -65,6 +67,7 @@ fn program(seed: u64) -> String {
 #[derive(Default)]
 struct Generator {
     random: Random,
+    checks_overflow: bool,
     records: Vec<Record>,
     /// For each function `helper_N`, the record that it takes and returns.
     helpers: Vec<usize>,

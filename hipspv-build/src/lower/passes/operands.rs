@@ -1,0 +1,60 @@
+//! Supplies the operands that LLVM's backend leaves out or gets wrong.
+
+use spirv::{BuiltIn, Decoration, LinkageType, Op, StorageClass};
+
+use crate::lower::ir::{Builder, Globals, Id, Instruction, Module, Substitution, string_words};
+
+pub(super) fn run(module: &mut Module) {
+    let Module {
+        globals, functions, ..
+    } = module;
+    let mut variables = Substitution::new();
+    for function in functions {
+        let is_wrong =
+            |it: &Instruction| is_mismatched(globals, it) || index_function(globals, it).is_some();
+        if !function.instructions().any(is_wrong) {
+            continue;
+        }
+        function.rewrite(globals, |builder, mut it| {
+            if let Some(built_in) = index_function(builder.globals, &it) {
+                let variable = variables
+                    .entry(it.args[0])
+                    .or_insert_with(|| index_variable(builder, built_in));
+                it.args[0] = builder.load(*variable);
+                it.op = Op::VectorExtractDynamic;
+            } else if is_mismatched(builder.globals, &it) {
+                it.args[0] = builder.emit(Op::UConvert, it.ty, &it.args[..1]);
+            }
+            builder.push(it);
+        });
+    }
+}
+
+/// Whether an operand lacks its conversion. The backend loses that when it turns a truncation and
+/// an extension into a mask or shifts.
+fn is_mismatched(globals: &Globals, instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::BitwiseAnd | Op::ShiftLeftLogical)
+        && globals.type_of(instruction.args[0]) != instruction.ty
+}
+
+/// The index that a call asks for. Before clang 22, the backend leaves these as calls.
+fn index_function(globals: &Globals, instruction: &Instruction) -> Option<BuiltIn> {
+    let name = globals
+        .name(instruction.callee()?)
+        .split_once("__spirv_BuiltIn")?
+        .1;
+    name.strip_suffix('i')?.parse().ok()
+}
+
+fn index_variable(builder: &mut Builder<'_>, built_in: BuiltIn) -> Id {
+    let globals = &mut *builder.globals;
+    let long = globals.int_type(64);
+    let axes = globals.intern(Op::TypeVector, 0, &[long, 3]);
+    let variable = globals.variable(StorageClass::Input, axes, None);
+    let mut linkage = string_words(&format!("__spirv_BuiltIn{built_in:?}"));
+    linkage.push(LinkageType::Import as u32);
+    globals.decorate(variable, Decoration::LinkageAttributes, &linkage);
+    globals.decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
+    globals.decorate(variable, Decoration::Constant, &[]);
+    variable
+}
