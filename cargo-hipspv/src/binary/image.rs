@@ -71,7 +71,7 @@ impl<'a> Image<'a> {
 
 impl ImageFormat {
     pub(super) fn of(data: &[u8]) -> Self {
-        if data.starts_with(&rspirv::spirv::MAGIC_NUMBER.to_le_bytes()) {
+        if data.starts_with(&hipspv_format::spirv::MAGIC.to_le_bytes()) {
             Self::Spirv
         } else if data.starts_with(b"BC\xc0\xde") {
             Self::LlvmBitcode

@@ -18,6 +18,7 @@ impl Completions {
         // The script names `cargo-hipspv`: one for `cargo` would replace cargo's own.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "cargo-hipspv", &mut script);
-        shell::print(String::from_utf8(script)?)
+        // For bash, clap_complete sometimes takes the hyphen in that name for a subcommand's.
+        shell::print(String::from_utf8(script)?.replace("cargo__subcmd__hipspv", "cargo__hipspv"))
     }
 }

@@ -1,8 +1,5 @@
 //! The compilers and SDKs, and whether they can build for a target.
 
-use std::process::Command;
-
-use camino::Utf8Path;
 use hipspv_build::tooling::{self, Backend, Clang, Compiler, Installed, Sdk};
 use hipspv_build::{Error, ToolchainError};
 use hipspv_format::target::Target;
@@ -73,31 +70,16 @@ fn describe(clang: &Clang) -> Finding {
         ))
 }
 
-/// Clang borrows the C++ library of the newest GCC, whether or not that has one.
-fn missing_cxx_headers(compiler: &Compiler, trial: &Trial) -> Option<Finding> {
-    let error = trial.compile_with_cxx(&compiler.target).err()?.to_string();
+/// The C++ library is that of the system's compiler, which may have only its C half.
+fn missing_cxx_headers(target: &Target, trial: &Trial) -> Option<Finding> {
+    let error = trial.compile_with_cxx(target).err()?.to_string();
+    let cause = error.lines().find(|line| line.contains("error"));
     let finding = Finding::new(Status::Warning, "C++ headers")
         .detail("sources that include the standard library do not compile:")
-        .detail(
-            error
-                .lines()
-                .find(|line| line.contains("error"))
-                .unwrap_or(&error),
-        );
-
-    let output = Command::new(&compiler.clang.path).arg("-v").output().ok()?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    let gcc = (log.lines()).find_map(|line| line.strip_prefix("Selected GCC installation: "));
-    Some(
-        match gcc.and_then(|gcc| Some((gcc, Utf8Path::new(gcc).file_name()?))) {
-            Some((gcc, version)) => finding
-                .detail(format!("clang takes them from the GCC in {gcc}"))
-                .fix(format!(
-                    "install libstdc++-{version}-dev (Debian, Ubuntu) or libstdc++-devel (Fedora)"
-                )),
-            None => finding.fix("install this system's C++ compiler"),
-        },
-    )
+        .detail(cause.unwrap_or(&error));
+    Some(finding.fix(
+        "install g++ (Debian, Ubuntu) or gcc-c++ (Fedora), or name a whole C++ compiler in CXX",
+    ))
 }
 
 /// What builds `target` and whether it can, then any of its parts that do not belong together.
@@ -113,7 +95,7 @@ pub(super) fn for_target(target: &Target, trial: &Trial) -> Vec<Finding> {
             .fix(format!("try HIPSPV_SDK=builtin, or {SETUP}")),
     }];
     if *target == Target::Spirv && findings[0].status == Status::Ok {
-        findings.extend(missing_cxx_headers(&compiler, trial));
+        findings.extend(missing_cxx_headers(target, trial));
     }
     findings.extend(versions::mismatches(&compiler));
     findings
