@@ -3,8 +3,8 @@
 use clang_sys::*;
 
 use super::clang::{Cursor, Evaluation};
-use super::types::{self, Types};
-use super::{Constant, Name, Scalar, Type, Value, names};
+use super::types::Types;
+use super::{Constant, Name, Scalar, Type, Value, names, scalars};
 
 /// The value of a `const` variable, if it is a number, an enumerator or a UTF-8 string.
 pub(super) fn value<'u>(types: &mut Types<'u>, variable: Cursor<'u>) -> Option<Value> {
@@ -20,7 +20,7 @@ pub(super) fn value<'u>(types: &mut Types<'u>, variable: Cursor<'u>) -> Option<V
         Evaluation::Integer(_) => None,
         Evaluation::Float(value) => {
             let is_native = |it: &Scalar| matches!(it, Scalar::Float | Scalar::Double);
-            let scalar = types::scalar(ty).filter(is_native)?;
+            let scalar = scalars::scalar(ty).filter(is_native)?;
             Some(Value::Float(scalar, value.to_bits()))
         }
         Evaluation::Text(bytes) => {
@@ -38,9 +38,9 @@ pub(super) fn value<'u>(types: &mut Types<'u>, variable: Cursor<'u>) -> Option<V
 
 /// The enumerators of an enum with no name. Each is an `int` if it fits, as in arithmetic.
 pub(super) fn of_unnamed_enum(declaration: Cursor<'_>) -> Vec<Constant> {
-    let enumerators = types::enumerators(declaration);
+    let enumerators = scalars::enumerators(declaration);
     let fits = |fits: fn(i128) -> bool| enumerators.iter().all(|it| fits(it.value));
-    let declared = types::scalar(declaration.enum_integer_type().canonical());
+    let declared = scalars::scalar(declaration.enum_integer_type().canonical());
     let scalar = match declared {
         Some(Scalar::Unsigned(4)) if fits(|it| i32::try_from(it).is_ok()) => Scalar::Signed(4),
         Some(scalar) if scalar.size() <= 8 => scalar,

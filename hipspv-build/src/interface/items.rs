@@ -6,9 +6,9 @@ use clang_sys::*;
 
 use super::clang::{Cursor, File};
 use super::linking::{self, Attributes};
-use super::types::{self, Types};
+use super::types::Types;
 use super::{Alias, Constant, HostFunction, Interface, Kernel, Name, Obstacle, Parameter};
-use super::{Type, Variable, bounds, constants, names};
+use super::{Type, Variable, bounds, constants, names, scalars};
 
 /// The declarations among `cursors` and in their namespaces and classes, apart from the members
 /// of templates, which have no symbols until they are instantiated.
@@ -42,7 +42,7 @@ pub(super) fn read<'u>(
             _ if linking::is_function(cursor) => reader.function(cursor),
             CXCursor_VarDecl => reader.variable(cursor),
             CXCursor_EnumDecl if cursor.is_definition() => reader.enumeration(cursor),
-            _ if types::is_alias(cursor) => reader.alias(cursor),
+            _ if scalars::is_alias(cursor) => reader.alias(cursor),
             _ => {}
         }
     }
@@ -137,7 +137,7 @@ impl<'u> Reader<'u> {
             );
         }
         let printed = function.printed();
-        hasher.update(printed[printed.find('{').unwrap_or(0)..].as_bytes());
+        hasher.update(&printed.as_bytes()[printed.find('{').unwrap_or(0)..]);
         hasher.finalize().to_hex()[..16].to_owned()
     }
 

@@ -15,6 +15,7 @@ mod linking;
 mod model;
 mod names;
 mod probe;
+mod scalars;
 mod types;
 
 use std::fmt;

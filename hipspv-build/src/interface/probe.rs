@@ -154,7 +154,9 @@ fn value_macros(cursors: &[Cursor<'_>]) -> Vec<(String, String)> {
 fn is_expression_token(token: &str) -> bool {
     // Reserved names mean something else in the probe, as `__LINE__` does, or nothing.
     let breaks_out = ["{", "}", "[", "]", ";", ",", "=", "#", "##", "<%", "<:"].contains(&token);
-    !breaks_out && !token.starts_with('_') && !token.contains(['\n', '\r'])
+    !breaks_out
+        && !token.starts_with('_')
+        && !token.contains(['\n', '\r', char::REPLACEMENT_CHARACTER])
 }
 
 fn is_balanced(tokens: &[String]) -> bool {

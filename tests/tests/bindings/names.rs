@@ -83,3 +83,32 @@ fn two_thousand_kernels_get_launchers() {
     let built = project("many", "", &[("k.hip", &source)]).build();
     assert_eq!(launchers(built.bindings()).len(), 2000);
 }
+
+#[test]
+fn static_kernels_have_the_symbols_that_linking_gives_them() {
+    let kernel = |value| format!("static __global__ void init(int *x) {{ *x = {value}; }}");
+    let sources = [("a.hip", &*kernel(1)), ("b.hip", &*kernel(2))];
+    let built = project(
+        "rdc",
+        "rdc = true\ntargets = ['spirv64', 'gfx1100']",
+        &sources,
+    )
+    .build();
+    let literals = built.bindings().split(" c\"").skip(1);
+    let symbols: Vec<_> = literals.filter_map(|it| it.split('"').next()).collect();
+    assert!(
+        symbols.len() == 2 && symbols[0] != symbols[1],
+        "{symbols:?}"
+    );
+    for (symbol, target) in symbols
+        .iter()
+        .flat_map(|it| [(it, "spirv64"), (it, "gfx1100")])
+    {
+        let name = format!("{symbol}\0");
+        let mut windows = built.image(target).windows(name.len());
+        assert!(
+            windows.any(|it| it == name.as_bytes()),
+            "{symbol} on {target}"
+        );
+    }
+}

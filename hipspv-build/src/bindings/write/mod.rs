@@ -73,6 +73,8 @@ pub(super) fn library(
     module(&mut out, &table, &contents.items, 0);
     if table.flat_items().next().is_some() {
         out.gap();
+        // bindgen does not comment its `Default` impls.
+        out.line("#[allow(clippy::undocumented_unsafe_blocks)]");
         out.open(&format!("mod {FLAT_MODULE}"));
         out.line(&header::bind(libclang, &table, library.symbol_prefix)?);
         impls::all(&mut out, &table);
