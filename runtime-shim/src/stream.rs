@@ -53,6 +53,10 @@ impl Stream {
     /// # Safety
     ///
     /// `raw` must be a stream of `device` for as long as the result lives.
+    #[cfg_attr(
+        not(feature = "opencl"),
+        allow(dead_code, reason = "for host code on OpenCL")
+    )]
     pub(crate) unsafe fn of_host_code(device: Device, raw: RawStream) -> Self {
         Self {
             device,

@@ -19,7 +19,7 @@ impl Stream {
     ///
     /// # Safety
     ///
-    /// Each element must be written before it is downloaded.
+    /// Each element must be written before it is downloaded or copied.
     pub unsafe fn uninit<T: Copy>(&self, len: usize) -> Result<Buffer<T>> {
         Buffer::allocate(self.device, len)
     }

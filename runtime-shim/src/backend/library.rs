@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::path::{Path, PathBuf};
-use std::{env, fs, ptr};
+use std::{env, fs, mem, ptr};
 
 use crate::Problem;
 
@@ -185,54 +185,13 @@ fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     unsafe { system::Library::load_with_flags(path, places) }.map(Into::into)
 }
 
-/// Declares a table of C functions, with a constructor that looks each one up.
-macro_rules! function_table {
-    (
-        $(#[$doc:meta])*
-        $visibility:vis struct $table:ident($abi:literal) {
-            $($(#[$attribute:meta])* $([$slot:literal])? fn $name:ident($($parameter:ty),*) $(-> $result:ty)?;)*
-        }
-    ) => {
-        $(#[$doc])*
-        #[allow(non_snake_case, reason = "these are the C names")]
-        $visibility struct $table {
-            $($(#[$attribute])* $visibility $name: unsafe extern $abi fn($($parameter),*) $(-> $result)?,)*
-        }
-
-        impl $table {
-            /// Asks `find` for each function, by its name and any slot, or gives a missing name.
-            ///
-            /// # Safety
-            ///
-            /// `find` must give null, or that very function.
-            unsafe fn load(
-                find: impl Fn(&::std::ffi::CStr, &[usize]) -> *const ::std::ffi::c_void,
-            ) -> ::std::result::Result<Self, &'static ::std::ffi::CStr> {
-                Ok(Self {$(
-                    $(#[$attribute])*
-                    $name: {
-                        let name = $crate::backend::library::c_name!($name);
-                        let address = find(name, &[$($slot)?]);
-                        // SAFETY: promised by the caller; a null function pointer is `None`.
-                        unsafe { ::std::mem::transmute::<_, Option<_>>(address) }.ok_or(name)?
-                    },
-                )*})
-            }
-        }
-    };
+/// The function at `address`, unless that is null.
+///
+/// # Safety
+///
+/// `F` must be the type of a pointer to that function.
+pub(super) unsafe fn as_function<F: Copy>(address: *const c_void) -> Option<F> {
+    const { assert!(size_of::<F>() == size_of::<*const c_void>()) };
+    // SAFETY: promised by the caller.
+    (!address.is_null()).then(|| unsafe { mem::transmute_copy(&address) })
 }
-
-/// An identifier as a C string.
-macro_rules! c_name {
-    ($name:ident) => {
-        const {
-            match ::std::ffi::CStr::from_bytes_with_nul(concat!(stringify!($name), "\0").as_bytes())
-            {
-                Ok(name) => name,
-                Err(_) => unreachable!(),
-            }
-        }
-    };
-}
-
-pub(super) use {c_name, function_table};

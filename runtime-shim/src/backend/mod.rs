@@ -6,6 +6,7 @@ pub(crate) mod hip;
 mod library;
 #[cfg(feature = "opencl")]
 pub(crate) mod opencl;
+mod table;
 
 use std::any::Any;
 use std::ffi::{CStr, CString, c_void};
@@ -44,6 +45,10 @@ pub(crate) enum Memory {
     /// The host's, for copies that do not wait.
     Pinned,
     /// Where both the host and kernels can use it.
+    #[cfg_attr(
+        not(feature = "opencl"),
+        allow(dead_code, reason = "for host code on OpenCL")
+    )]
     Managed,
 }
 

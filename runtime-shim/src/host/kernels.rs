@@ -11,6 +11,7 @@ use crate::sync::lock;
 
 /// A symbol that host code has registered.
 pub(super) struct Entry {
+    #[cfg(feature = "opencl")]
     pub(super) module: &'static Module,
     pub(super) symbol: Symbol,
     /// It means something only if the symbol is a function.
@@ -64,6 +65,7 @@ impl Entry {
             symbol.name.to_str().unwrap_or_default(),
         );
         Box::leak(Box::new(Self {
+            #[cfg(feature = "opencl")]
             module,
             symbol,
             kernel,

@@ -2,7 +2,6 @@
 //! also hand modules over, report a kernel's fault or keep clear of a runtime's own.
 
 use std::ffi::{CStr, c_void};
-use std::mem;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -54,15 +53,14 @@ pub(super) fn start(device: Device) -> Result<Device> {
             driver.make_current()?;
         }
         let devices = &backend::runtimes(device.properties().backend)[0].devices;
-        #[allow(clippy::missing_transmute_annotations, reason = "the fields have them")]
-        // SAFETY: each function is looked up by its own name, and null is `None`.
+        // SAFETY: each function is looked up by its own name.
         VENDOR.get_or_init(|| unsafe {
             Vendor {
                 hip,
                 devices,
-                copy: mem::transmute(hip.symbol(c"hipMemcpy")),
-                take_error: mem::transmute(hip.symbol(c"hipGetLastError")),
-                peek_at_error: mem::transmute(hip.symbol(c"hipPeekAtLastError")),
+                copy: hip.function(c"hipMemcpy"),
+                take_error: hip.function(c"hipGetLastError"),
+                peek_at_error: hip.function(c"hipPeekAtLastError"),
             }
         });
     }
@@ -200,12 +198,11 @@ unsafe extern "C" fn hipEventSynchronize(event: RawEvent) -> Code {
 }
 
 unsafe extern "C" fn hipMemcpy(to: *mut u8, from: *const u8, bytes: usize, kind: i32) -> Code {
-    // SAFETY: it is the caller's own call.
-    let wait = || {
-        vendor().copy.map_or(Code::NOT_SUPPORTED, |copy| unsafe {
-            copy(to, from, bytes, kind)
-        })
+    let Some(copy) = vendor().copy else {
+        return status::not_supported();
     };
+    // SAFETY: it is the caller's own call.
+    let wait = || unsafe { copy(to, from, bytes, kind) };
     checked(LaneSet::HOST, LaneSet::NONE, wait)
 }
 

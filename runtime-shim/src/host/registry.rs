@@ -200,7 +200,8 @@ const NESTING: usize = 16;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
-    static STACK: [Cell<Option<Configuration>>; NESTING] = const { [const { Cell::new(None) }; NESTING] };
+    static STACK: [Cell<Option<Configuration>>; NESTING] =
+        const { [const { Cell::new(None) }; NESTING] };
 }
 
 extern "C" fn __hipPushCallConfiguration(

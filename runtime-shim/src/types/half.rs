@@ -3,7 +3,10 @@
 use std::fmt;
 
 macro_rules! small_float {
-    ($(#[$doc:meta])* $name:ident, $(#[$pair_doc:meta])* $pair:ident, $fraction_bits:literal, $other:ident) => {
+    (
+        $(#[$doc:meta])* $name:ident,
+        $(#[$pair_doc:meta])* $pair:ident, $fraction_bits:literal, $other:ident
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Default)]
         #[repr(transparent)]

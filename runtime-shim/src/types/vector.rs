@@ -55,7 +55,9 @@ macro_rules! vector {
 
 /// Each row is an element type, its size times one, two and four, and the four names.
 macro_rules! vectors {
-    ($($element:ty, $x1:literal $x2:literal $x4:literal, $v1:ident $v2:ident $v3:ident $v4:ident;)*) => {$(
+    ($(
+        $element:ty, $x1:literal $x2:literal $x4:literal, $v1:ident $v2:ident $v3:ident $v4:ident;
+    )*) => {$(
         vector!($v1, $element, $x1, 1, x);
         vector!($v2, $element, $x2, 2, x y);
         vector!($v3, $element, $x1, 3, x y z);

@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | `RECORDING_LOG` | the file that gets a line for each call; without it nothing is written |
 //! | `RECORDING_DEVICES` | the target ID of each GPU, with commas between; `gfx1100` by default |
-//! | `RECORDING_ARGUMENTS` | the argument sizes of kernels, by part of their names: `saxpy=4,4,8,8;fill=8` |
+//! | `RECORDING_ARGUMENTS` | argument sizes, by part of a kernel's name: `saxpy=4,4,8,8;fill=8` |
 //!
 //! Handles are written as `module1`, `stream1`, `event1` and `memory1+16`. A launch is written as
 //! `hipLaunchKernel NAME 4x1x1 256x1x1 shared=0 stream1 [00040000 memory1+0]`: each argument is its
@@ -57,7 +57,10 @@ recorded! {
     __hipRegisterFunction(module: Handle, key: Handle, _host_name: Handle, name: *const c_char) {
         state().symbols.entry(key).or_insert_with(|| text(name));
     } => ("module{module} {}", text(name));
-    __hipRegisterVar(module: Handle, key: Handle, _host_name: Handle, name: *const c_char, _external: i32, size: usize) {
+    __hipRegisterVar(
+        module: Handle, key: Handle, _host_name: Handle, name: *const c_char, _external: i32,
+        size: usize
+    ) {
         state().add_variable(key, text(name), size);
     } => ("module{module} {} {size}", text(name));
     hipGetSymbolAddress(out: *mut usize, key: Handle) {
@@ -102,7 +105,9 @@ recorded! {
     hipEventQuery(event: Handle) {} => ("event{event}");
     hipEventSynchronize(event: Handle) {} => ("event{event}");
     hipEventDestroy(event: Handle) {} => ("event{event}");
-    hipEventElapsedTime(out: *mut f32, start: Handle, end: Handle) { *out = 0.0; } => ("event{start} event{end}");
+    hipEventElapsedTime(out: *mut f32, start: Handle, end: Handle) {
+        *out = 0.0;
+    } => ("event{start} event{end}");
 }
 
 /// The wrapper of a fat binary.

@@ -55,6 +55,32 @@ fn exit_with_work_in_flight_is_clean_on_chipstar() {
 }
 
 #[test]
+fn a_kernel_that_the_driver_fails_to_link_is_an_error() {
+    let cache = Folder::new("runtime-unlinked");
+    let run = || {
+        let mut command = scenario("synchronize");
+        command
+            .env("HIPSPV_CACHE_DIR", &*cache)
+            .env("POCL_CACHE_DIR", &*cache);
+        Driver::Pocl.select(&mut command);
+        command
+    };
+    let message = run()
+        .env("POCL_ARGS_CLANG", "--no-such-flag")
+        .fails()
+        .stderr;
+    assert!(
+        message.contains("compiling or running of a queued command failed"),
+        "{message}"
+    );
+    assert_eq!(
+        run().succeeds().stdout,
+        "finished 7\n",
+        "nothing broken was kept"
+    );
+}
+
+#[test]
 fn two_devices_keep_their_own_variables_and_buffers() {
     let vendors = Folder::new("runtime-two-drivers");
     let folders = [

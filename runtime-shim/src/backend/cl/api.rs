@@ -1,10 +1,10 @@
 //! The part of the OpenCL 2.1 C API that is used, with each function's slot in the dispatch
 //! table of `cl_khr_icd`.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr;
 
-use crate::backend::library::function_table;
+use crate::backend::table::function_table;
 use crate::{Backend, Error, Result};
 
 /// Any OpenCL object.
@@ -24,17 +24,22 @@ impl Handle {
 pub(crate) type Status = i32;
 type Out = *mut c_void;
 type Callback = *const c_void;
+type Sizes = *const usize;
 type WaitList = *const Handle;
 
 function_table! {
     /// The functions of a loader or a driver.
-    pub(crate) struct Api("system") {
+    struct Api("system") {
         [1] fn clGetPlatformInfo(Handle, u32, usize, Out, *mut usize) -> Status;
         [2] fn clGetDeviceIDs(Handle, u64, u32, *mut Handle, *mut u32) -> Status;
         [3] fn clGetDeviceInfo(Handle, u32, usize, Out, *mut usize) -> Status;
-        [4] fn clCreateContext(*const isize, u32, *const Handle, Callback, Out, *mut Status) -> Handle;
+        [4] fn clCreateContext(
+            *const isize, u32, *const Handle, Callback, Out, *mut Status,
+        ) -> Handle;
         [11] fn clReleaseCommandQueue(Handle) -> Status;
-        [27] fn clCreateProgramWithBinary(Handle, u32, *const Handle, *const usize, *const *const u8, *mut Status, *mut Status) -> Handle;
+        [27] fn clCreateProgramWithBinary(
+            Handle, u32, *const Handle, *const usize, *const *const u8, *mut Status, *mut Status,
+        ) -> Handle;
         [29] fn clReleaseProgram(Handle) -> Status;
         [30] fn clBuildProgram(Handle, u32, *const Handle, *const c_char, Callback, Out) -> Status;
         [32] fn clGetProgramInfo(Handle, u32, usize, Out, *mut usize) -> Status;
@@ -49,29 +54,25 @@ function_table! {
         [45] fn clGetEventProfilingInfo(Handle, u32, usize, Out, *mut usize) -> Status;
         [46] fn clFlush(Handle) -> Status;
         [47] fn clFinish(Handle) -> Status;
-        [59] fn clEnqueueNDRangeKernel(Handle, Handle, u32, *const usize, *const usize, *const usize, u32, WaitList, *mut Handle) -> Status;
+        [59] fn clEnqueueNDRangeKernel(
+            Handle, Handle, u32, Sizes, Sizes, Sizes, u32, WaitList, *mut Handle,
+        ) -> Status;
         [105] fn clEnqueueMarkerWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
         [106] fn clEnqueueBarrierWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
-        [123] fn clCreateCommandQueueWithProperties(Handle, Handle, *const u64, *mut Status) -> Handle;
+        [123] fn clCreateCommandQueueWithProperties(
+            Handle, Handle, *const u64, *mut Status,
+        ) -> Handle;
         [126] fn clSVMAlloc(Handle, u64, usize, u32) -> *mut u8;
         [127] fn clSVMFree(Handle, *mut u8);
-        [129] fn clEnqueueSVMMemcpy(Handle, u32, *mut u8, *const u8, usize, u32, WaitList, *mut Handle) -> Status;
-        [130] fn clEnqueueSVMMemFill(Handle, *mut u8, *const u8, usize, usize, u32, WaitList, *mut Handle) -> Status;
+        [129] fn clEnqueueSVMMemcpy(
+            Handle, u32, *mut u8, *const u8, usize, u32, WaitList, *mut Handle,
+        ) -> Status;
+        [130] fn clEnqueueSVMMemFill(
+            Handle, *mut u8, *const u8, usize, usize, u32, WaitList, *mut Handle,
+        ) -> Status;
         [134] fn clSetKernelArgSVMPointer(Handle, u32, *const u8) -> Status;
         [135] fn clSetKernelExecInfo(Handle, u32, usize, *const c_void) -> Status;
         [138] fn clCreateProgramWithIL(Handle, *const u8, usize, *mut Status) -> Handle;
-    }
-}
-
-impl Api {
-    /// # Safety
-    ///
-    /// `find` must give null or the function of that name, which has that slot.
-    pub(super) unsafe fn from_fn(
-        find: impl Fn(&CStr, usize) -> *const c_void,
-    ) -> Result<Self, &'static CStr> {
-        // SAFETY: promised by the caller.
-        unsafe { Self::load(|name, slot| find(name, slot[0])) }
     }
 }
 

@@ -15,7 +15,7 @@ use bytemuck::Pod;
 use hipspv_format::home;
 
 use self::api::*;
-use super::library::Library;
+use super::library::{Library, as_function};
 use crate::selection::setting;
 use crate::{DeviceKind, Problem};
 
@@ -111,7 +111,7 @@ pub(super) fn platforms_of_driver(candidates: Vec<PathBuf>) -> Result<Vec<Platfo
     // SAFETY: as `cl_khr_icd` has it, a driver exports this function, finds its list of platforms
     // through it, and begins each object with the address of its dispatch table.
     unsafe {
-        let find = mem::transmute::<*const c_void, Option<FindExtension>>(library.symbol(FIND));
+        let find = as_function::<FindExtension>(library.symbol(FIND));
         let list = find.ok_or_else(|| library.lacks(FIND))?(c"clIcdGetPlatformIDsKHR".as_ptr());
         platforms(library, list, |_, platform, _, slot| {
             *platform.0.cast::<*const *const c_void>().read().add(slot)
@@ -128,7 +128,7 @@ unsafe fn platforms(
     find: impl Fn(&Library, Handle, &CStr, usize) -> *const c_void,
 ) -> Result<Vec<Platform>, Problem> {
     // SAFETY: promised by the caller.
-    let list = unsafe { mem::transmute::<*const c_void, Option<ListPlatforms>>(list) };
+    let list = unsafe { as_function::<ListPlatforms>(list) };
     let list = list.ok_or_else(|| library.lacks(c"clGetPlatformIDs"))?;
     // SAFETY: `handles` passes a valid array and count.
     let ids = handles(|room, ids, count| unsafe { list(room, ids, count) });
@@ -139,7 +139,7 @@ unsafe fn platforms(
     // Drivers start threads, so this one can never be unloaded.
     let library = &*Box::leak(Box::new(library));
     // SAFETY: promised by the caller.
-    let api = unsafe { Api::from_fn(|name, slot| find(library, first, name, slot)) };
+    let api = unsafe { Api::load(|name, slot| find(library, first, name, slot[0])) };
     let api = &*Box::leak(Box::new(api.map_err(|name| library.lacks(name))?));
     let platform = |id| Platform {
         api,

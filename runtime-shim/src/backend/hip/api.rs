@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_char, c_void};
 
 use crate::Dim3;
 use crate::abi::Wrapper;
-use crate::backend::library::{Library, function_table};
+use crate::backend::library::Library;
+use crate::backend::table::function_table;
 use crate::backend::{RawEvent, RawStream};
 
 /// A `hipError_t`.
@@ -36,7 +37,7 @@ type Unused = *const c_void;
 
 function_table! {
     /// The functions that ROCm since 5.0 and chipStar both have.
-    pub(crate) struct Api("C") {
+    struct Api("C") {
         fn __hipRegisterFatBinary(*const Wrapper) -> Key;
         fn __hipUnregisterFatBinary(Key);
         fn __hipRegisterFunction(Key, Key, Name, Name, i32, Unused, Unused, Unused, Unused, Unused);

@@ -9,7 +9,6 @@ mod registrar;
 pub(super) mod rocm;
 
 use std::ffi::{CStr, c_void};
-use std::mem;
 use std::sync::Mutex;
 
 use self::api::{Api, SUCCESS, Status, call};
@@ -18,7 +17,7 @@ pub(crate) use self::driver::HipDriver;
 use self::program::HipProgram;
 use self::registrar::Registrar;
 use super::Program;
-use super::library::Library;
+use super::library::{Library, as_function};
 use crate::abi::Module;
 use crate::sync::lock;
 use crate::{Backend, Device, DeviceKind, Error, Problem, Result, Runtime, Target};
@@ -91,6 +90,16 @@ impl Hip {
         self.library.symbol(name)
     }
 
+    /// A function that not every runtime has.
+    ///
+    /// # Safety
+    ///
+    /// `F` must be the type of a pointer to it.
+    pub(crate) unsafe fn function<F: Copy>(&self, name: &CStr) -> Option<F> {
+        // SAFETY: promised by the caller.
+        unsafe { as_function(self.symbol(name)) }
+    }
+
     /// Tells the runtime of all that host code has registered in `module` so far.
     pub(crate) fn forward(&self, module: &Module) {
         lock(&self.registrar).forward(self, module);
@@ -133,13 +142,8 @@ impl Hip {
 
     fn device(&'static self, ordinal: i32) -> Result<Device, Problem> {
         type Query = unsafe extern "C" fn(*mut u8, i32) -> Status;
-        let query_for = |abi: Abi| {
-            // SAFETY: the function of this name has this type.
-            let query = unsafe {
-                mem::transmute::<*const c_void, Option<Query>>(self.symbol(abi.function()))
-            };
-            Some((abi, query?))
-        };
+        // SAFETY: the function of this name has this type.
+        let query_for = |abi: Abi| Some((abi, unsafe { self.function::<Query>(abi.function())? }));
         let found = Abi::ALL.into_iter().find_map(query_for);
         let (abi, query) = found.ok_or_else(|| self.library.lacks(Abi::Hip6.function()))?;
         let no_device = |reason: String| Problem::NoDevice { reason };

@@ -4,8 +4,9 @@
 //! may pass them to any HIP call. Rust uses those too, as chipStar would give a variable that is
 //! registered twice two homes. Other symbols get a fresh key.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char};
 use std::{mem, ptr};
 
 use hipspv_format::spirv;
@@ -40,11 +41,10 @@ pub(super) struct Registered {
 impl Registrar {
     /// Registers `module` and what host code has in it. `None` if it has nothing for chipStar.
     pub(super) fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
-        if !self.modules.contains_key(&module.id()) {
-            self.modules
-                .insert(module.id(), Registered::new(hip, module)?);
-        }
-        let registered = self.modules.get_mut(&module.id())?;
+        let registered = match self.modules.entry(module.id()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Registered::new(hip, module)?),
+        };
         for symbol in registry::symbols_of(module, registered.forwarded) {
             registered.forwarded += 1;
             if !registered.keys.contains_key(symbol.name) && self.host_keys.insert(symbol.key) {
@@ -139,8 +139,7 @@ impl Registered {
             _ => name.as_ptr(),
         };
         let (api, handle, none) = (&hip.api, self.handle, ptr::null());
-        // SAFETY: these are the calls that clang's constructors make, and each name lasts. A
-        // function that the runtime lacks is null, which is `None`.
+        // SAFETY: these are the calls that clang's constructors make, and each name lasts.
         unsafe {
             match kind {
                 Kind::Function => {
@@ -156,8 +155,7 @@ impl Registered {
                     size,
                     alignment,
                 } => {
-                    let add = hip.symbol(c"__hipRegisterManagedVar");
-                    if let Some(add) = mem::transmute::<*const c_void, Option<AddManaged>>(add) {
+                    if let Some(add) = hip.function::<AddManaged>(c"__hipRegisterManagedVar") {
                         add(handle, key, first_value, name, size, alignment);
                     }
                 }
@@ -165,14 +163,12 @@ impl Registered {
                     dimensions,
                     is_normalized,
                 } => {
-                    let add = hip.symbol(c"__hipRegisterTexture");
-                    if let Some(add) = mem::transmute::<*const c_void, Option<AddTexture>>(add) {
+                    if let Some(add) = hip.function::<AddTexture>(c"__hipRegisterTexture") {
                         add(handle, key, name, name, dimensions, is_normalized, 0);
                     }
                 }
                 Kind::Surface { dimensions } => {
-                    let add = hip.symbol(c"__hipRegisterSurface");
-                    if let Some(add) = mem::transmute::<*const c_void, Option<AddSurface>>(add) {
+                    if let Some(add) = hip.function::<AddSurface>(c"__hipRegisterSurface") {
                         add(handle, key, name, name, dimensions, 0);
                     }
                 }

@@ -95,7 +95,19 @@ impl Context {
 
     /// Waits on markers, since `clFinish` need not return while another thread feeds the queue.
     pub(super) fn synchronize(&self) -> Result<()> {
-        self.markers(|_| true)?.iter().try_for_each(Marker::wait)
+        let waits = self
+            .markers(|_| true)?
+            .into_iter()
+            .map(|marker| marker.wait());
+        // A failure in one queue is no reason not to wait for the rest.
+        waits.reduce(Result::and).unwrap_or(Ok(()))
+    }
+
+    pub(super) fn check_first_launches(&self) -> Result<()> {
+        let queues = lock(&self.queues).clone();
+        queues
+            .iter()
+            .try_for_each(|queue| queue.check_first_launches())
     }
 }
 

@@ -146,9 +146,10 @@ impl Driver for OpenClDriver {
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.context
-            .get()
-            .map_or(Ok(()), |context| context.synchronize())
+        self.context.get().map_or(Ok(()), |context| {
+            let waited = context.synchronize();
+            context.check_first_launches().and(waited)
+        })
     }
 
     unsafe fn record(&self, stream: RawStream, timing: Timing) -> Result<RawEvent> {

@@ -1,13 +1,14 @@
 //! A kernel on an OpenCL device.
 
 use std::ffi::c_void;
-use std::ptr;
+use std::ptr::{self, null};
 use std::sync::Mutex;
 
 use hipspv_format::spirv::Parameter;
 
 use super::binary::Binary;
 use super::context::Context;
+use super::marker::Marker;
 use super::memory::Allocations;
 use super::queue::{Queue, State};
 use crate::Result;
@@ -24,9 +25,15 @@ pub(super) struct OpenClFunction {
     spill_room: usize,
     /// Whether the driver must be told of all memory, as the kernel may find pointers in it.
     has_indirect_access: bool,
-    /// The generation of allocations that it was last told of. A `cl_kernel` holds its arguments,
-    /// so this is locked from the first of them to the launch.
-    told_of: Mutex<u64>,
+    /// A `cl_kernel` holds its arguments, so this is locked from the first of them to the launch.
+    history: Mutex<History>,
+}
+
+#[derive(Default)]
+struct History {
+    has_been_launched: bool,
+    /// The generation of allocations that the driver was last told of.
+    told_of: u64,
 }
 
 impl OpenClFunction {
@@ -46,7 +53,7 @@ impl OpenClFunction {
             spill_room: parameters.iter().map(spill_room).sum(),
             parameters,
             has_indirect_access,
-            told_of: Mutex::new(0),
+            history: Mutex::default(),
         })
     }
 
@@ -93,35 +100,45 @@ impl OpenClFunction {
             grid.z as usize * local[2],
         ];
         queue.submit(|state| {
-            let mut told_of = lock(&self.told_of);
+            let mut history = lock(&self.history);
             // SAFETY: promised by the caller.
             unsafe { self.set_arguments(state, args, shared_memory)? };
-            // Held until the launch is queued, so that whoever frees any of it waits for the launch.
+            // Held until the launch is queued, so that whoever frees any of it waits for that.
             let allocations = self
                 .has_indirect_access
                 .then(|| lock(&self.context.allocations));
-            if let Some(allocations) = allocations.as_ref().filter(|a| a.generation != *told_of) {
+            if let Some(allocations) = allocations
+                .as_ref()
+                .filter(|a| a.generation != history.told_of)
+            {
                 self.tell_of(allocations)?;
-                *told_of = allocations.generation;
+                history.told_of = allocations.generation;
             }
-            let (global, local, none) = (global.as_ptr(), local.as_ptr(), ptr::null_mut());
+            let (api, queue, kernel) = (self.context.api, state.handle, self.handle);
+            let (global, local) = (global.as_ptr(), local.as_ptr());
             // SAFETY: the arguments are set, and both sizes have three dimensions.
-            unsafe {
+            let launch = |event| unsafe {
                 call!(
-                    self.context.api,
+                    api,
                     clEnqueueNDRangeKernel(
-                        state.handle,
-                        self.handle,
+                        queue,
+                        kernel,
                         3,
-                        ptr::null(),
+                        null(),
                         global,
                         local,
                         0,
-                        none,
-                        none
+                        null(),
+                        event
                     )
                 )
+            };
+            if history.has_been_launched {
+                return launch(ptr::null_mut());
             }
+            state.first_launches.push(Marker::of(api, launch)?);
+            history.has_been_launched = true;
+            Ok(())
         })
     }
 
@@ -153,7 +170,7 @@ impl OpenClFunction {
                     // OpenCL refuses a size of zero.
                     Parameter::DynamicShared => call!(
                         api,
-                        clSetKernelArg(kernel, index, shared_memory.max(1), ptr::null())
+                        clSetKernelArg(kernel, index, shared_memory.max(1), null())
                     ),
                     Parameter::Spilled { size } => {
                         let (to, from, none) = (spill, value().cast(), ptr::null_mut());

@@ -78,7 +78,11 @@ impl Marker {
             )?
         };
         // The states before completion are positive, and failures negative.
-        check("a queued command", status.min(SUCCESS)).map(|()| status == SUCCESS)
+        check(
+            "the driver's compiling or running of a queued command",
+            status.min(SUCCESS),
+        )
+        .map(|()| status == SUCCESS)
     }
 
     pub(super) fn nanoseconds(&self) -> Result<u64> {

@@ -28,6 +28,9 @@ pub(super) struct State {
     pub(super) handle: Handle,
     /// Holds the arguments that are too large to be passed.
     pub(super) scratch: Scratch,
+    /// The first launch of each kernel, until it is known to have run. A driver may compile and
+    /// link only then, and tell of a failure in no way but through the launch's own event.
+    pub(super) first_launches: Vec<Marker>,
     /// Profiling slows every command, so a stream moves to a queue that has it only when an event
     /// is first timed. This is the queue that it left.
     untimed: Option<Handle>,
@@ -52,6 +55,7 @@ impl Queue {
             state: Mutex::new(State {
                 handle: create_queue(context, 0)?,
                 scratch: Scratch::new(context),
+                first_launches: Vec::new(),
                 untimed: None,
                 commands: 0,
                 finished: 0,
@@ -95,7 +99,8 @@ impl Queue {
             Ok(state.commands + 1)
         });
         // The command may use the caller's memory, so it is waited for whatever else has failed.
-        command.as_ref().map_or(Ok(()), Marker::wait)?;
+        let waited = command.as_ref().map_or(Ok(()), Marker::wait);
+        self.check_first_launches().and(waited)?;
         submitted.map(|commands| self.note_finished(commands))
     }
 
@@ -108,7 +113,7 @@ impl Queue {
         // SAFETY: the handle is released only when the queue is dropped.
         unsafe { call!(self.context.api, clFinish(handle))? };
         self.note_finished(commands);
-        Ok(())
+        self.check_first_launches()
     }
 
     /// # Safety
@@ -164,6 +169,21 @@ impl Queue {
             .insert((state.commands, marker))
             .1
             .is_complete()
+    }
+
+    /// Reports, once, a first launch that has failed.
+    pub(super) fn check_first_launches(&self) -> Result<()> {
+        let mut outcome = Ok(());
+        lock(&self.state)
+            .first_launches
+            .retain(|launch| match launch.is_complete() {
+                Ok(is_complete) => !is_complete,
+                Err(failure) => {
+                    outcome = Err(failure);
+                    false
+                }
+            });
+        outcome
     }
 
     fn note_finished(&self, commands: u64) {

@@ -40,35 +40,46 @@ macro_rules! transfers {
     };
 }
 
+type Destination = *mut u8;
+type Source = *const u8;
+
 transfers! {
-    hipMemcpy hipMemcpyAsync(to: *mut u8, from: *const u8, bytes: usize, kind: i32)
+    hipMemcpy hipMemcpyAsync(to: Destination, from: Source, bytes: usize, kind: i32)
         |on| direction(kind).and_then(|()| copy(on, to, from, bytes));
-    hipMemcpyHtoD hipMemcpyHtoDAsync(to: *mut u8, from: *const u8, bytes: usize)
+    hipMemcpyHtoD hipMemcpyHtoDAsync(to: Destination, from: Source, bytes: usize)
         |on| copy(on, to, from, bytes);
-    hipMemcpyDtoH hipMemcpyDtoHAsync(to: *mut u8, from: *const u8, bytes: usize)
+    hipMemcpyDtoH hipMemcpyDtoHAsync(to: Destination, from: Source, bytes: usize)
         |on| copy(on, to, from, bytes);
-    hipMemcpyDtoD hipMemcpyDtoDAsync(to: *mut u8, from: *const u8, bytes: usize)
+    hipMemcpyDtoD hipMemcpyDtoDAsync(to: Destination, from: Source, bytes: usize)
         |on| copy(on, to, from, bytes);
-    hipMemcpyPeer hipMemcpyPeerAsync(to: *mut u8, _to: i32, from: *const u8, _from: i32, bytes: usize)
-        |on| copy(on, to, from, bytes);
-    hipMemcpyToSymbol hipMemcpyToSymbolAsync(to: Key, from: *const u8, bytes: usize, offset: usize, _kind: i32)
-        |on| copy(on, within(to, offset, bytes)?, from, bytes);
-    hipMemcpyFromSymbol hipMemcpyFromSymbolAsync(to: *mut u8, from: Key, bytes: usize, offset: usize, _kind: i32)
-        |on| copy(on, to, within(from, offset, bytes)?, bytes);
-    hipMemcpy2D hipMemcpy2DAsync(to: *mut u8, to_pitch: usize, from: *const u8, from_pitch: usize, width: usize, height: usize, _kind: i32)
-        |on| rows([to_pitch, from_pitch], width, height, |[a, b], bytes| {
-            copy(on, to.wrapping_add(a), from.wrapping_add(b), bytes)
-        });
-    hipMemset hipMemsetAsync(to: *mut u8, byte: i32, bytes: usize)
+    hipMemcpyPeer hipMemcpyPeerAsync(
+        to: Destination, _to_device: i32, from: Source, _from_device: i32, bytes: usize
+    ) |on| copy(on, to, from, bytes);
+    hipMemcpyToSymbol hipMemcpyToSymbolAsync(
+        to: Key, from: Source, bytes: usize, offset: usize, _kind: i32
+    ) |on| copy(on, within(to, offset, bytes)?, from, bytes);
+    hipMemcpyFromSymbol hipMemcpyFromSymbolAsync(
+        to: Destination, from: Key, bytes: usize, offset: usize, _kind: i32
+    ) |on| copy(on, to, within(from, offset, bytes)?, bytes);
+    hipMemcpy2D hipMemcpy2DAsync(
+        to: Destination, to_pitch: usize, from: Source, pitch: usize,
+        width: usize, height: usize, _kind: i32
+    ) |on| rows([to_pitch, pitch], width, height, |[a, b], bytes| {
+        copy(on, to.wrapping_add(a), from.wrapping_add(b), bytes)
+    });
+    hipMemset hipMemsetAsync(to: Destination, byte: i32, bytes: usize)
         |on| fill(on, to, &[byte as u8], bytes);
-    hipMemsetD8 hipMemsetD8Async(to: *mut u8, value: u8, count: usize)
+    hipMemsetD8 hipMemsetD8Async(to: Destination, value: u8, count: usize)
         |on| fill(on, to, &[value], count);
-    hipMemsetD16 hipMemsetD16Async(to: *mut u8, value: u16, count: usize)
+    hipMemsetD16 hipMemsetD16Async(to: Destination, value: u16, count: usize)
         |on| fill(on, to, &value.to_ne_bytes(), count);
-    hipMemsetD32 hipMemsetD32Async(to: *mut u8, value: i32, count: usize)
+    hipMemsetD32 hipMemsetD32Async(to: Destination, value: i32, count: usize)
         |on| fill(on, to, &value.to_ne_bytes(), count);
-    hipMemset2D hipMemset2DAsync(to: *mut u8, pitch: usize, byte: i32, width: usize, height: usize)
-        |on| rows([pitch], width, height, |[a], bytes| fill(on, to.wrapping_add(a), &[byte as u8], bytes));
+    hipMemset2D hipMemset2DAsync(
+        to: Destination, pitch: usize, byte: i32, width: usize, height: usize
+    ) |on| rows([pitch], width, height, |[a], bytes| {
+        fill(on, to.wrapping_add(a), &[byte as u8], bytes)
+    });
 }
 
 pub(super) fn find(name: &str) -> Option<Address> {

@@ -106,7 +106,7 @@ unsafe extern "C" fn hipFree(start: DevicePtr<u8>) -> Code {
         None if start.is_null() => Ok(()),
         Some((device, allocation)) if allocation.start == start => {
             // SAFETY: it is an allocation of this device, which the caller gives up.
-            Ok(unsafe { device.driver().free(allocation.memory, start)? })
+            unsafe { device.driver().free(allocation.memory, start) }.map_err(Code::from)
         }
         _ => Err(Code::INVALID_VALUE),
     })

@@ -42,6 +42,7 @@ fn main() -> Result<()> {
         "allocations" => count_allocations(&stream()?)?,
         "threads" => threads(env::args().nth(2).unwrap().parse().unwrap())?,
         "exit" => exit_with_work_in_flight(&stream()?)?,
+        "synchronize" => synchronize(&stream()?)?,
         "two-streams" => two_streams(&stream()?, &stream()?)?,
         "two-devices" => two_devices(&Device::all()?)?,
         "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
@@ -108,6 +109,12 @@ fn exit_with_work_in_flight(stream: &Stream) -> Result<()> {
         unsafe { kernels::spin(stream, Launch::new(1, threads), &mut out)? };
     }
     process::exit(0)
+}
+
+fn synchronize(stream: &Stream) -> Result<()> {
+    let mut out = stream.upload(&[7])?;
+    unsafe { kernels::spin(stream, Launch::new(1, 1), &mut out)? };
+    stream.synchronize()
 }
 
 fn two_streams(first: &Stream, second: &Stream) -> Result<()> {
