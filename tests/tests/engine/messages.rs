@@ -27,6 +27,18 @@ fn settings() {
 }
 
 #[test]
+fn the_manual_shows_only_keys_that_exist() {
+    for page in ["guide", "settings"] {
+        let text =
+            std::fs::read_to_string(hipspv_tests::workspace().join(format!("docs/{page}.md")))
+                .unwrap();
+        let table = text.split("\n[package.metadata.hipspv]\n").nth(1).unwrap();
+        let error = error("manual", table.split("```").next().unwrap(), KERNEL);
+        assert!(error.contains("matches no file"), "{error}");
+    }
+}
+
+#[test]
 fn targets() {
     let error = |list| {
         error(
