@@ -80,6 +80,12 @@ impl Settings {
 
         let imports = Export::imported(&options.import)?;
         let mut sources = sources::find(root, options)?;
+        // `OUT_DIR` differs between profiles and machines.
+        for generated in sources.iter_mut().filter(|source| {
+            source.path.starts_with(&context.out_dir) && !root.starts_with(&context.out_dir)
+        }) {
+            generated.label = format!("out/{}", sources::label(&context.out_dir, &generated.path));
+        }
         sources.extend(imports.iter().flat_map(Export::sources));
         if sources.is_empty() {
             return Err(SettingsError::NoSources.into());
