@@ -3,11 +3,15 @@
 use std::ffi::CStr;
 use std::ptr;
 
-use super::cache;
 use super::context::Context;
+use super::{POCL_PLATFORM, cache};
 use crate::Result;
 use crate::backend::cl::api::*;
 use crate::backend::cl::{self, Platform};
+
+/// To give out its binary PoCL compiles every kernel, and not only those that are launched. Modules
+/// with more kernels than this are left to its own cache.
+const POCL_MOST_KERNELS: usize = 4;
 
 /// A `cl_program` that has been built.
 pub(super) struct Binary {
@@ -21,6 +25,7 @@ impl Binary {
         context: &'static Context,
         platform: &Platform,
         image: &[u8],
+        kernel_count: usize,
     ) -> Result<Self, String> {
         let (api, device) = (context.api, context.device);
         // HIP's `/` and `sqrtf` are correctly rounded.
@@ -38,7 +43,11 @@ impl Binary {
             &device.text(DEVICE_EXTENSIONS),
             &*options.to_string_lossy(),
         ];
-        let entry = cache::Entry::new(&compiler, image);
+        let is_worth_keeping =
+            kernel_count <= POCL_MOST_KERNELS || platform.text(PLATFORM_NAME) != POCL_PLATFORM;
+        let entry = is_worth_keeping
+            .then(|| cache::Entry::new(&compiler, image))
+            .flatten();
 
         if let Some(kept) = entry.as_ref().and_then(cache::Entry::read) {
             let (length, start, none) = (kept.len(), kept.as_ptr(), ptr::null_mut());

@@ -45,7 +45,8 @@ impl OpenClProgram {
             });
         }
         let mut program = Self {
-            binary: Binary::build(context, platform, image).map_err(failure)?,
+            binary: Binary::build(context, platform, image, module.kernels.len())
+                .map_err(failure)?,
             module: *source,
             has_indirect_access: module.has_indirect_access,
             kernels: module
