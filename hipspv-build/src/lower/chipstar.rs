@@ -1,5 +1,7 @@
 //! Finishes a module that chipStar's own passes have lowered.
 
+use std::collections::HashSet;
+
 use hipspv_format::spirv::NEEDS_CHIPSTAR;
 use spirv::{Decoration, LinkageType, Op};
 
@@ -31,12 +33,17 @@ pub(crate) fn mark_for_chipstar(spirv: &[u8]) -> Result<Vec<u8>, Error> {
         .map(u32::from_le_bytes)
         .collect();
     let (mut position, mut mark_at) = (HEADER_WORDS, HEADER_WORDS);
+    let (mut kernels, mut kernel_bodies) = (HashSet::new(), HashSet::new());
     while let Some(first) = words.get(position) {
-        let end = position + (first >> 16) as usize;
+        let mut end = position + (first >> 16) as usize;
         let operands = words
             .get(position + 1..end)
             .ok_or(Error::Malformed("an instruction is cut short"))?;
         match (Op::from_u32(first & 0xffff), operands) {
+            (Some(Op::EntryPoint), [_, _, name @ ..]) => {
+                kernels.insert(string_from(name));
+                mark_at = end;
+            }
             (Some(op), _) if BEFORE_THE_MARK.contains(&op) => mark_at = end,
             (Some(Op::Decorate), [_, decoration, name @ .., linkage])
                 if (*decoration, *linkage)
@@ -49,6 +56,21 @@ pub(crate) fn mark_for_chipstar(spirv: &[u8]) -> Result<Vec<u8>, Error> {
                 if !comes_at_run_time(&symbol) {
                     return Err(Construct::Undefined(symbol).in_function("the module"));
                 }
+            }
+            (Some(Op::Decorate), [function, decoration, name @ .., _])
+                if *decoration == Decoration::LinkageAttributes as u32
+                    && kernels.contains(&string_from(name)) =>
+            {
+                kernel_bodies.insert(*function);
+            }
+            // Clang lists the kernels that host code launches from other files, only so that they
+            // are linked in. Nothing reads the list, and drivers fail on a kernel's address.
+            (Some(Op::ConstantFunctionPointerINTEL), [_, _, function])
+                if kernel_bodies.contains(function) =>
+            {
+                end -= 1;
+                words.remove(end);
+                words[position] = 3 << 16 | Op::ConstantNull as u32;
             }
             _ => {}
         }

@@ -78,6 +78,7 @@ fn drop_extensions(module: &mut Module) {
 }
 
 /// Drivers take a function for one of their own if its name is, such as `clamp(float, ...)`.
+/// They also take two functions of one name for the same, and the translator makes such pairs.
 fn rename_functions(module: &mut Module) {
     let kernels = module.kernel_functions();
     for function in module
@@ -86,7 +87,7 @@ fn rename_functions(module: &mut Module) {
         .filter(|it| !kernels.contains(&it.id))
     {
         let name = module.globals.names.entry(function.id).or_default();
-        name.insert_str(0, "device.");
+        name.insert_str(0, &format!("device.{}.", function.id));
     }
 }
 
