@@ -1,6 +1,11 @@
 // Included before every source: what clang's own HIP wrapper gives a file that includes nothing.
 #pragma once
 
+// A cross build may have no C++ library to bring in. A source that needs one then says so itself.
+#if !__has_include(<algorithm>)
+#undef __HIPSPV_HOSTED__
+#endif
+
 #include <hip/hip_version.h>
 #include <hipspv/base.h>
 

@@ -82,7 +82,12 @@ impl<'a> Finder<'a> {
             .then(|| first.clang.require(Tool::Bundler))
             .transpose()?;
         Ok(Toolchain {
-            cxx: Cxx::find(&settings.context.host, &first.clang.path, self.env),
+            cxx: Cxx::find(
+                &settings.context.host,
+                &first.clang.path,
+                self.env,
+                self.store,
+            ),
             runtime: settings
                 .link_runtime
                 .map(|runtime| self.places.runtime(runtime)),

@@ -71,6 +71,10 @@ impl Search {
             .any(|folder| folder.join(header).is_file())
     }
 
+    pub(super) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.before.iter().chain(&self.after)
+    }
+
     /// Makes clang search these folders, and none of those that it would choose.
     pub(super) fn flags(&self) -> Vec<String> {
         let mut flags = vec!["-nostdlibinc".to_owned()];
