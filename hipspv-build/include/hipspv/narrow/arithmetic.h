@@ -10,6 +10,7 @@
 // Defines `one` for scalars as the given value, and `two` as `one` of each half of a pair.
 #define __HIPSPV_NARROW(side, one, two, operands, ...)                                             \
   __HIPSPV_REPLACEABLE __HIPSPV_##side __HIPSPV_ONE one __HIPSPV_##operands(__HIPSPV_ONE) {        \
+    __HIPSPV_AS_WRITTEN                                                                            \
     return __VA_ARGS__;                                                                            \
   }                                                                                                \
   __HIPSPV_REPLACEABLE __HIPSPV_##side __HIPSPV_TWO two __HIPSPV_##operands(__HIPSPV_TWO) {        \
