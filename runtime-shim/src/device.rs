@@ -1,15 +1,14 @@
 //! Devices, and the modules that have been loaded on each.
 
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Mutex, Once};
+use std::sync::Once;
 use std::{fmt, ptr};
 
 use crate::abi::Module;
 use crate::backend::{Driver, Program};
 use crate::fault::{Faults, Watch};
 use crate::lanes::{LaneSet, Lanes};
-use crate::sync::{Lazy, List, lock};
+use crate::sync::{Lazy, List};
 use crate::{Properties, Result, Stream, exit, selection};
 
 static IN_USE: List<Device> = List::new();
@@ -35,7 +34,7 @@ struct State {
     lanes: Lanes,
     faults: Faults,
     /// By [`Module::id`]. Each has its own lock, so one module's build does not hold up another.
-    modules: Mutex<BTreeMap<usize, &'static Lazy<Loaded>>>,
+    modules: List<(usize, Lazy<Loaded>)>,
 }
 
 /// A module on one device.
@@ -113,7 +112,7 @@ impl Device {
             started: Once::new(),
             lanes: Lanes::default(),
             faults: Faults::new(),
-            modules: Mutex::default(),
+            modules: List::new(),
         })))
     }
 
@@ -135,9 +134,12 @@ impl Device {
 
     /// Loads `module`, unless that has been done.
     pub(crate) fn load(self, module: &Module) -> Result<&'static Loaded> {
-        let loaded = *lock(&self.0.modules)
-            .entry(module.id())
-            .or_insert_with(|| Box::leak(Box::new(Lazy::new())));
+        let find = || self.0.modules.iter().find(|(id, _)| *id == module.id());
+        if find().is_none() {
+            // Threads that race here each add an entry, and then all find the first.
+            self.0.modules.push((module.id(), Lazy::new()));
+        }
+        let (_, loaded) = find().expect("it has just been added");
         loaded.get_or_try(|| {
             let program = self.driver().load(self, module, module.image(self)?)?;
             let watch = self.faults().watch(&*program)?;

@@ -1,8 +1,8 @@
 //! Finds what host code means by one of its addresses.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
 
 use super::registry::{self, Kind, Symbol};
 use crate::abi::{Kernel, Module};
@@ -42,19 +42,19 @@ pub(super) fn find(key: Key) -> Option<&'static Entry> {
 
 #[cold]
 fn search(key: Key) -> Option<&'static Entry> {
-    static ENTRIES: Mutex<BTreeMap<usize, &'static Entry>> = Mutex::new(BTreeMap::new());
+    static ENTRIES: LazyLock<Mutex<HashMap<Key, &'static Entry>>> = LazyLock::new(Mutex::default);
     let mut entries = lock(&ENTRIES);
-    if !entries.contains_key(&key.0) {
+    if !entries.contains_key(&key) {
         for host in registry::modules() {
             for &symbol in lock(&host.symbols).iter() {
                 // As in HIP, the first to register an address keeps it.
                 entries
-                    .entry(symbol.key.0)
+                    .entry(symbol.key)
                     .or_insert_with(|| Entry::leak(&host.module, symbol));
             }
         }
     }
-    entries.get(&key.0).copied()
+    entries.get(&key).copied()
 }
 
 impl Entry {

@@ -104,6 +104,7 @@ pub(crate) const DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
 pub(crate) const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 pub(crate) const SVM_COARSE_GRAIN_BUFFER: u64 = 1 << 0;
 pub(crate) const SVM_FINE_GRAIN_BUFFER: u64 = 1 << 1;
+pub(crate) const SVM_FINE_GRAIN_SYSTEM: u64 = 1 << 2;
 
 pub(crate) const QUEUE_PROPERTIES: u64 = 0x1093;
 pub(crate) const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;

@@ -227,6 +227,12 @@ impl DeviceId {
         self.number::<u64>(DEVICE_SVM_CAPABILITIES) & SVM_FINE_GRAIN_BUFFER != 0
     }
 
+    /// Whether kernels run in the host's own address space, and so reach any memory unannounced.
+    pub(super) fn reaches_all_memory(self) -> bool {
+        let capabilities = self.number::<u64>(DEVICE_SVM_CAPABILITIES);
+        self.kind() == DeviceKind::Cpu && capabilities & SVM_FINE_GRAIN_SYSTEM != 0
+    }
+
     /// Whether the device can run HIP kernels.
     pub(super) fn check(self) -> Result<(), Problem> {
         let device = self.text(DEVICE_NAME);

@@ -24,7 +24,8 @@ pub(super) struct OpenClFunction {
     /// Bytes of scratch memory for the spilled arguments.
     spill_room: usize,
     /// Whether the driver must be told of all memory, as the kernel may find pointers in it.
-    has_indirect_access: bool,
+    /// That makes each launch take time for every allocation.
+    must_announce_memory: bool,
     /// A `cl_kernel` holds its arguments, so this is locked from the first of them to the launch.
     history: Mutex<History>,
 }
@@ -52,7 +53,7 @@ impl OpenClFunction {
             },
             spill_room: parameters.iter().map(spill_room).sum(),
             parameters,
-            has_indirect_access,
+            must_announce_memory: has_indirect_access && !context.device.reaches_all_memory(),
             history: Mutex::default(),
         })
     }
@@ -105,7 +106,7 @@ impl OpenClFunction {
             unsafe { self.set_arguments(state, args, shared_memory)? };
             // Held until the launch is queued, so that whoever frees any of it waits for that.
             let allocations = self
-                .has_indirect_access
+                .must_announce_memory
                 .then(|| lock(&self.context.allocations));
             if let Some(allocations) = allocations
                 .as_ref()

@@ -19,12 +19,15 @@ use crate::{Backend, Device, Stream};
 
 /// Host code's devices. The first is the one that Rust gets from [`Device::open`].
 static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
-    let runtimes = backend::runtimes(Backend::OpenCl).iter();
-    let mut devices: Vec<_> = runtimes
-        .flat_map(|runtime| runtime.devices.clone())
-        .collect();
-    devices.sort_by_key(|device| super::default_device().ok() != Some(device));
-    devices
+    let first = super::default_device().ok();
+    let all = backend::runtimes(Backend::OpenCl)
+        .iter()
+        .flat_map(|runtime| &runtime.devices);
+    first
+        .into_iter()
+        .chain(all.filter(|&device| Some(device) != first))
+        .copied()
+        .collect()
 });
 
 const NULL_STREAM: RawStream = RawStream(ptr::null_mut());
