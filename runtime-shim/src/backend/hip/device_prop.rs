@@ -47,6 +47,7 @@ const THREADS_PER_UNIT: Field = Field(INT, 624, Some(344), 57);
 const SHARED_MEMORY_PER_UNIT: Field = Field(SIZE, 640, None, 76);
 const MANAGED_MEMORY: Field = Field(INT, 652, Some(772), 24);
 const CONCURRENT_MANAGED_ACCESS: Field = Field(INT, 676, Some(780), 9);
+const COOPERATIVE_LAUNCH: Field = Field(INT, 688, Some(656), 10);
 const SHARED_MEMORY_OPT_IN: Field = Field(SIZE, 696, None, 75);
 const BLOCKS_PER_UNIT: Field = Field(INT, 712, None, 25);
 const MAX_SHARED_MEMORY_PER_UNIT: Field = Field(SIZE, 1416, Some(376), 10002);
@@ -199,6 +200,7 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (SHARED_MEMORY_PER_UNIT, shared_memory),
         (MANAGED_MEMORY, can_share_memory.into()),
         (CONCURRENT_MANAGED_ACCESS, can_share_memory.into()),
+        (COOPERATIVE_LAUNCH, 1),
         (SHARED_MEMORY_OPT_IN, shared_memory),
         (BLOCKS_PER_UNIT, threads),
         (MAX_SHARED_MEMORY_PER_UNIT, shared_memory),

@@ -12,6 +12,7 @@ use crate::{Dim3, Launch};
 
 exports!(
     hipLaunchKernel,
+    hipLaunchCooperativeKernel,
     hipFuncGetAttributes,
     hipOccupancyMaxActiveBlocksPerMultiprocessor =
         hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
@@ -36,6 +37,19 @@ unsafe extern "C" fn hipLaunchKernel(
     let launch = Launch::new(grid, block).shared_memory(shared_memory);
     // SAFETY: the caller passes a stream, and the kernel's arguments.
     run(|| unsafe { Ok(kernel(key)?.launch_raw(&stream(raw)?, &launch, args)?) })
+}
+
+/// An ordinary launch: no kernel that runs on OpenCL can wait for its whole grid.
+unsafe extern "C" fn hipLaunchCooperativeKernel(
+    key: Key,
+    grid: Dim3,
+    block: Dim3,
+    args: *const *const c_void,
+    shared_memory: u32,
+    raw: RawStream,
+) -> Code {
+    // SAFETY: the caller promises the same.
+    unsafe { hipLaunchKernel(key, grid, block, args, shared_memory as usize, raw) }
 }
 
 extern "C" fn hipFuncGetAttributes(out: Out<'_, FunctionAttributes>, key: Key) -> Code {
