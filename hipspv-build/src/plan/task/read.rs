@@ -21,13 +21,13 @@ pub(crate) struct Read {
 
 impl Read {
     pub(super) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {
-        let args = [&self.args, extra_args].concat();
-        let reading = interface::read(
-            &Libclang::load(&self.libclang)?,
-            &self.source,
-            &args,
-            &self.root,
-        )?;
+        let libclang = Libclang::load(&self.libclang)?;
+        let read = |args: &[String]| interface::read(&libclang, &self.source, args, &self.root);
+        // A libclang from another build than its clang refuses the precompiled headers.
+        let reading = match read(&[&self.args, extra_args].concat()) {
+            Err(interface::Error::Refused(_)) if !extra_args.is_empty() => read(&self.args)?,
+            reading => reading?,
+        };
         files::write_json(&self.output, &reading.interface)?;
         Ok((self.may_fail || !reading.interface.has_errors).then_some(reading.files))
     }
