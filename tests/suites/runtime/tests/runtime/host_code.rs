@@ -67,7 +67,7 @@ fn host_code_sees_the_device_that_rust_does() -> Result<()> {
     );
     assert_eq!(threads.min(1024) as u32, properties.max_threads_per_block);
     assert_eq!(units as u32, properties.compute_units);
-    assert_eq!(shared as usize, properties.shared_memory_per_block);
+    assert_eq!(shared, properties.shared_memory_per_block);
 
     if properties.backend == Backend::OpenCl {
         assert_eq!(unsafe { kernels::check_our_own_answers() }, 0);
