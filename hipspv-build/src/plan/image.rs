@@ -122,6 +122,9 @@ impl Image<'_> {
                 let command =
                     self.bitcode_command(&format!("spirv64v{}-unknown-unknown", dialect.version));
                 let allowed = ["-mllvm".to_owned(), format!("-spirv-ext={extensions}")];
+                // Clang 20 has the backend, but would call the translator.
+                let is_optional = self.compiler.clang.version <= 20;
+                let command = command.args(is_optional.then_some("-fintegrated-objemitter"));
                 command.args(allowed.into_iter().filter(|_| !extensions.is_empty()))
             }
         };

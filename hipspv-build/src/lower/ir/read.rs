@@ -120,13 +120,9 @@ impl Module {
                 }
             }
             (Op::Decorate, &[id, ref decoration @ ..]) => {
-                if !globals
-                    .decorations(id)
-                    .iter()
-                    .any(|known| known == decoration)
-                {
-                    globals.decorations_mut(id).push(decoration.to_vec());
-                }
+                let known = globals.decorations_mut(id);
+                known.retain(|it| it != decoration);
+                known.push(decoration.to_vec());
             }
             _ if instruction.id != 0 => globals.define(instruction),
             _ => {}
