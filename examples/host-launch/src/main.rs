@@ -19,8 +19,7 @@ fn main() -> hipspv::Result<()> {
     // The stream puts the launches of C++ after ours, so there is nothing to wait for.
     let mut total = 0.0;
     // SAFETY: the function touches `N` elements, and has finished with them when it returns.
-    let error =
-        unsafe { kernels::normalize(stream.as_raw(), weights.as_mut_ptr(), N, &mut total) };
+    let error = unsafe { kernels::normalize(stream.as_raw(), weights.as_mut_ptr(), N, &mut total) };
     assert_eq!(error, 0, "a HIP call failed");
 
     assert_eq!(total, (0..N).map(|i| i % 16).sum::<usize>() as f32);
@@ -28,6 +27,9 @@ fn main() -> hipspv::Result<()> {
         let expected = (i % 16) as f32 / total;
         assert!((weight - expected).abs() <= 1e-6 * expected, "element {i}");
     }
-    println!("host-launch: {N} weights are right on {}", device.properties().name);
+    println!(
+        "host-launch: {N} weights are right on {}",
+        device.properties().name
+    );
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
-use hipspv_tests::{Crate, Driver, Run, command, target_dir, tools, workspace};
+use hipspv_tests::{Crate, Driver, Folder, Run, cargo, command, target_dir, tools, workspace};
 
 use crate::builds::chipstar_hipcc;
 use crate::report::{in_turn, lone_row, median, row, time};
@@ -154,6 +154,25 @@ pub(crate) fn measure() {
     );
 }
 
+/// The whole time of a launch on a runtime whose `hipLaunchKernel` returns at once.
+fn on_hip_runtime(program: &Utf8PathBuf) {
+    cargo(workspace())
+        .args(["build", "--release", "-p", "recording-runtime"])
+        .succeeds();
+    let double = fs::read(target_dir().join("release/librecording_runtime.so")).unwrap();
+    let rocm = Folder::new("bench-rocm");
+    rocm.write("lib/libamdhip64.so", double);
+    let mut launches = command(program);
+    launches
+        .arg("launch")
+        .env("HIPSPV_BACKEND", "rocm")
+        .env("ROCM_PATH", rocm.as_str());
+    lone_row(
+        "our cost a launch on top of a HIP runtime",
+        readings(&mut [launches])[0]["launch"],
+    );
+}
+
 /// Times the constructors: from one that runs before all others, to `main`.
 const REGISTRATION_MAIN: &str = r#"
 mod kernels { hipspv::include_kernels!("kernels"); }
@@ -171,7 +190,7 @@ fn main() {
 
 pub(crate) fn registration() {
     for (kind, host_code) in [("kernels only", ""), ("with host code", "int host@;\n")] {
-        let folder = hipspv_tests::Folder::new("bench-registration-sources");
+        let folder = Folder::new("bench-registration-sources");
         let kernels: String = (0..100)
             .map(|n| format!("__global__ void k@_{n}(int *x) {{ *x = {n}; }}\n"))
             .collect();
