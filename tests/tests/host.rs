@@ -161,7 +161,8 @@ fn a_library_linked_with_the_real_runtime_keeps_it() {
     package.cargo(&["rustc", "--", &link]).succeeds();
     let mut run = command(package.binary());
     with_cxx_library_of(Prefix::Rocm, &mut run);
-    let printed = Driver::Pocl
+    // This ROCm and PoCL cannot share a process, for they set up the same LLVM library.
+    let printed = Driver::Intel
         .select(without_amd_gpus(&mut run))
         .arg("0.5")
         .succeeds();
