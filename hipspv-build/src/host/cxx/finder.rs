@@ -92,6 +92,12 @@ impl<'a> Finder<'a> {
             .any(|flag| ROOTS.iter().any(|start| flag.starts_with(start)))
         {
             let mut clang = self.clang();
+            // A GCC that came with clang would win over the sysroot's.
+            let sysroot = flags
+                .iter()
+                .rev()
+                .find_map(|flag| flag.strip_prefix("--sysroot="));
+            clang.args(sysroot.map(|root| format!("--gcc-toolchain={root}/usr")));
             clang.args(flags);
             return (Search::ask(clang, "c++", self.host), None);
         }
