@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{ExitCode, ExitStatus};
 use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, fmt};
@@ -58,16 +58,12 @@ impl Options {
         }
     }
 
-    /// Makes cargo follow these options, unless its own arguments say otherwise.
-    pub(crate) fn pass_to(self, cargo: &mut Command) {
-        if self.quiet {
-            cargo.env("CARGO_TERM_QUIET", "true");
-        } else if self.verbose > 0 {
-            cargo.env("CARGO_TERM_VERBOSE", "true");
-        }
-        if let Some(color) = self.color {
-            cargo.env("CARGO_TERM_COLOR", color.to_string());
-        }
+    /// The same options for cargo. They go before its verb, where the verb's own override them.
+    pub(crate) fn cargo_flags(self) -> impl Iterator<Item = String> {
+        let verbose = (0..self.verbose).map(|_| "--verbose".to_owned());
+        (self.quiet.then(|| "--quiet".to_owned()).into_iter())
+            .chain(verbose.filter(move |_| !self.quiet))
+            .chain(self.color.map(|when| format!("--color={when}")))
     }
 }
 

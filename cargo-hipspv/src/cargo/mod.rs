@@ -26,7 +26,7 @@ pub(crate) fn program() -> OsString {
 /// `cargo verb`, as quiet and as colourful as this command.
 pub(crate) fn command(verb: &str) -> Command {
     let mut cargo = Command::new(program());
-    shell::options().pass_to(cargo.arg(verb));
+    cargo.args(shell::options().cargo_flags()).arg(verb);
     cargo
 }
 
