@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::files;
 
@@ -31,7 +31,9 @@ const C_HEADERS: &[&str] = &[
 /// The standard headers that clang has itself, so that they need no C or C++ library.
 const FREESTANDING: &[&str] = &[
     "float.h",
+    "iso646.h",
     "limits.h",
+    "stdalign.h",
     "stdarg.h",
     "stdbool.h",
     "stddef.h",
@@ -69,13 +71,21 @@ fn header_name(text: &str) -> Option<(&str, &str)> {
 
 /// The HIP and standard headers that a source includes before it does anything else. Reading
 /// them ahead of the source cannot change what it means.
-pub(crate) fn preamble(source: &Utf8Path) -> Vec<String> {
+///
+/// A header in one of the user's include `folders` is never among them, whatever its name: it
+/// may have no guard, and its items belong in the bindings.
+pub(crate) fn preamble(source: &Utf8Path, folders: &[Utf8PathBuf]) -> Vec<String> {
     let mut headers = Vec::new();
-    extend_preamble(source, 0, &mut headers);
+    extend_preamble(source, folders, 0, &mut headers);
     headers
 }
 
-fn extend_preamble(file: &Utf8Path, depth: usize, headers: &mut Vec<String>) -> Option<()> {
+fn extend_preamble(
+    file: &Utf8Path,
+    folders: &[Utf8PathBuf],
+    depth: usize,
+    headers: &mut Vec<String>,
+) -> Option<()> {
     let text = files::read_text(file).ok()?;
     let mut rest = if depth == 0 { &text } else { skip_guard(&text) };
     loop {
@@ -84,10 +94,10 @@ fn extend_preamble(file: &Utf8Path, depth: usize, headers: &mut Vec<String>) -> 
         let beside = file.with_file_name(name);
         if operand.starts_with('"') && beside.is_file() {
             // Whatever that header does after its own preamble ends ours too.
-            return (depth < MAX_DEPTH).then(|| extend_preamble(&beside, depth + 1, headers))?;
+            return (depth < MAX_DEPTH)
+                .then(|| extend_preamble(&beside, folders, depth + 1, headers))?;
         }
-        let is_standard = C_HEADERS.contains(&name) || !name.contains(['.', '/']);
-        if !is_standard && !name.starts_with("hip/") {
+        if !can_precompile(name, folders) {
             return None;
         }
         headers.push(name.to_owned());
@@ -95,10 +105,18 @@ fn extend_preamble(file: &Utf8Path, depth: usize, headers: &mut Vec<String>) -> 
     }
 }
 
-/// Whether a preamble has a header that needs a C or C++ library.
-pub(crate) fn needs_library(preamble: &[String]) -> bool {
-    let is_ours = |name: &str| name.starts_with("hip/") || FREESTANDING.contains(&name);
-    !preamble.iter().all(|name| is_ours(name))
+/// Whether `name` is a HIP or standard header, and not one in the user's `folders`.
+pub(crate) fn can_precompile(name: &str, folders: &[Utf8PathBuf]) -> bool {
+    // Those who come from `hipcc` often name its include folder.
+    let is_users =
+        |folder: &Utf8PathBuf| folder.join(name).is_file() && !folder.join(RUNTIME_HEADER).exists();
+    let is_standard = C_HEADERS.contains(&name) || !name.contains(['.', '/']);
+    (is_standard || name.starts_with("hip/")) && !folders.iter().any(is_users)
+}
+
+/// Whether a system header needs a C or C++ library.
+pub(crate) fn needs_library(name: &str) -> bool {
+    !(name.starts_with("hip/") || name.starts_with("hipspv/") || FREESTANDING.contains(&name))
 }
 
 /// Skips `#pragma once`. A macro guard is not skipped: nothing shows that it is one.
@@ -139,7 +157,7 @@ mod tests {
         let folder = Utf8Path::from_path(folder.path()).unwrap();
         files::write(&folder.join("common.h"), header).unwrap();
         files::write(&folder.join("k.hip"), source).unwrap();
-        preamble(&folder.join("k.hip"))
+        preamble(&folder.join("k.hip"), &[])
     }
 
     #[test]

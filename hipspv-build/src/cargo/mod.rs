@@ -50,6 +50,14 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     let mut library = prebuilt::library(options, &settings, &env, build)?;
 
     let folders = settings::source_folders(&settings.context.root, options);
+    for folder in &folders {
+        if let Some(target) = settings::sources::build_folder(folder, &settings.context.out_dir) {
+            library.warnings.push(format!(
+                "a source pattern looks through the folder that holds {target}, so this crate is \
+                 rebuilt every time; name its sources, or move them to a folder of their own"
+            ));
+        }
+    }
     library
         .watched
         .present

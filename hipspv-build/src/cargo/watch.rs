@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 
 use crate::exec::Watched;
-use crate::files::FileError;
+use crate::files::{At, FileError};
 use crate::settings::Settings;
 
 /// The `rerun-if-changed` directives for a library.
@@ -14,7 +14,13 @@ pub(super) fn directives(
     mut watched: Watched,
 ) -> Result<Vec<String>, FileError> {
     // What the build script writes is newer than its start, and would have it run for ever.
-    watched.remove(|path| Utf8Path::new(path).starts_with(&settings.context.out_dir));
+    let out_dir = &settings.context.out_dir;
+    let spellings = [out_dir.clone(), out_dir.canonicalize_utf8().at(out_dir)?];
+    watched.remove(|path| {
+        spellings
+            .iter()
+            .any(|it| Utf8Path::new(path).starts_with(it))
+    });
     let mut paths = watched.present;
     paths.insert(settings.context.root.join("Cargo.toml").into_string());
     paths.extend(stand_ins(
@@ -36,7 +42,7 @@ fn stand_ins(absent: &BTreeSet<String>, folder: &Utf8Path) -> Result<Vec<String>
     use std::fs::{self, File};
     use std::time::{Duration, SystemTime};
 
-    use crate::files::{self, At};
+    use crate::files;
 
     files::remove_folder(folder)?;
     fs::create_dir_all(folder).at(folder)?;

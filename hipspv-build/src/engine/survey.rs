@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use camino::Utf8PathBuf;
+
 use crate::exec::Executor;
 use crate::files::{self, At};
 use crate::interface::{Interface, View};
 use crate::plan::{Planner, Prelude, Unit};
-use crate::settings::{Settings, SettingsError};
+use crate::settings::{Settings, SettingsError, flags};
 use crate::toolchain::{Sdk, Toolchain, ToolchainError};
 use crate::{Error, includes};
 
@@ -15,10 +17,14 @@ const KERNEL_WEIGHT: u64 = 2000;
 
 /// Makes a unit of each source, and writes the files that are compiled along with them.
 pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<Unit>, Error> {
+    let (folders, forced) = header_flags(settings);
+    let may_precompile = forced
+        .iter()
+        .all(|name| includes::can_precompile(name, &folders));
     let preambles: Vec<_> = settings
         .sources
         .iter()
-        .map(|s| includes::preamble(&s.path))
+        .map(|s| includes::preamble(&s.path, &folders))
         .collect();
     let mut users: HashMap<&[String], usize> = HashMap::new();
     for start in preambles.iter().flat_map(|preamble| starts(preamble)) {
@@ -32,13 +38,15 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
     let mut units = Vec::new();
     for (source, preamble) in settings.sources.iter().zip(&preambles) {
         let mut unit = Unit::new(settings, source);
-        if !has_builtin || includes::needs_library(preamble) {
+        if !has_builtin || preamble.iter().any(|name| includes::needs_library(name)) {
             unit.prelude = Prelude::Hosted;
         }
         unit.includes_runtime = preamble.iter().any(|name| name == includes::RUNTIME_HEADER);
         // Headers that are precompiled for one source alone pay off only when it is edited.
         let shared = starts(preamble).find(|start| users[start] > 1);
-        unit.preamble = Some(toolchain.support.preamble(shared.unwrap_or(preamble))?);
+        if may_precompile {
+            unit.preamble = Some(toolchain.support.preamble(shared.unwrap_or(preamble))?);
+        }
         unit.weight = source.path.metadata().at(&source.path)?.len();
         if let Some(path) = unit.instances_file() {
             files::write(&path, instances(&source.instances))?;
@@ -46,6 +54,23 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
         units.push(unit);
     }
     Ok(units)
+}
+
+/// The user's include folders, and the headers that flags put ahead of a source, in any pass.
+fn header_flags(settings: &Settings) -> (Vec<Utf8PathBuf>, Vec<&str>) {
+    let scoped = settings.flags.iter().map(|(_, flags)| flags);
+    let lists = scoped.chain(settings.sources.iter().map(|source| &source.flags));
+    let values = |name| {
+        lists
+            .clone()
+            .flat_map(move |list| flags::values(list, name))
+    };
+    let named = values("-I").chain(values("-iquote"));
+    let named = named.map(|folder| settings.context.root.join(folder));
+    (
+        settings.includes.iter().cloned().chain(named).collect(),
+        values("-include").chain(values("-imacros")).collect(),
+    )
 }
 
 /// The starts of a preamble that are not empty, longest first.
@@ -86,6 +111,9 @@ impl Survey<'_> {
             }
             let plan = planner.finish();
             if plan.steps.is_empty() {
+                if mark_used_by_host(units, &interfaces) {
+                    continue;
+                }
                 break;
             }
             self.executor.run(&plan)?;
@@ -105,13 +133,12 @@ impl Survey<'_> {
         for (unit, read) in units.iter_mut().zip(&interfaces) {
             unit.weight += KERNEL_WEIGHT * read[0].kernels.len() as u64;
         }
-        choose_host_passes(units, &interfaces);
         Ok(())
     }
 
     /// Decides, from the views of `unit` that have been `read`, which ones it needs.
     fn advance(&self, unit: &mut Unit, read: &mut Vec<Interface>) -> Result<(), Error> {
-        unit.has_host_pass = read.iter().any(|view| view.has_host_code);
+        unit.has_host_pass = unit.is_used_by_host || read.iter().any(|view| view.has_host_code);
         // Device code need not make sense to the host, for instance without its targets' macros.
         if unit.views.last() == Some(&View::Host)
             && !unit.has_host_pass
@@ -149,7 +176,7 @@ impl Survey<'_> {
         });
         // Only the host's view shows whether host code does without the standard library.
         let may_need_hosted =
-            unit.prelude == Prelude::Light && first.is_some_and(|first| first.has_host_code);
+            unit.prelude == Prelude::Light && first.is_some() && unit.has_host_pass;
         if !varies {
             views.truncate(1);
         }
@@ -172,21 +199,20 @@ impl Survey<'_> {
     }
 }
 
-/// Gives a host pass to each source that defines what one with a host pass uses.
-fn choose_host_passes(units: &mut [Unit], interfaces: &[Vec<Interface>]) {
-    let mut wanted = HashSet::new();
-    let mut counted = vec![false; units.len()];
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        for ((unit, read), is_counted) in units.iter_mut().zip(interfaces).zip(&mut counted) {
-            unit.has_host_pass |= read
-                .iter()
-                .flat_map(|view| &view.defines)
-                .any(|symbol| wanted.contains(symbol));
-            if unit.has_host_pass && !std::mem::replace(is_counted, true) {
-                wanted.extend(read.iter().flat_map(|view| &view.declares));
-                has_changed = true;
-            }
+/// Marks the sources that have no host pass, but define what one that has one uses. Returns
+/// whether there were any.
+fn mark_used_by_host(units: &mut [Unit], interfaces: &[Vec<Interface>]) -> bool {
+    let (hosts, others): (Vec<_>, Vec<_>) =
+        (units.iter_mut().zip(interfaces)).partition(|(unit, _)| unit.has_host_pass);
+    let views = hosts.into_iter().flat_map(|(_, read)| read);
+    let wanted: HashSet<_> = views.flat_map(|view| &view.declares).collect();
+    let mut has_marked = false;
+    for (unit, read) in others {
+        let mut defined = read.iter().flat_map(|view| &view.defines);
+        if defined.any(|symbol| wanted.contains(symbol)) {
+            (unit.is_used_by_host, unit.is_for_device_only) = (true, false);
+            has_marked = true;
         }
     }
+    has_marked
 }

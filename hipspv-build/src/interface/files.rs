@@ -3,18 +3,7 @@
 use clang_sys::CXCursor_InclusionDirective;
 
 use super::clang::{Cursor, File};
-
-/// The headers that clang has for every target, with no C library.
-const FREESTANDING: [&str; 8] = [
-    "float.h",
-    "iso646.h",
-    "limits.h",
-    "stdalign.h",
-    "stdarg.h",
-    "stdbool.h",
-    "stddef.h",
-    "stdint.h",
-];
+use crate::includes;
 
 /// Parts of the names whose values depend on the view.
 const VIEW_DEPENDENT: [&str; 4] = ["warpSize", "__AMDGCN", "__amdgcn_", "__HIP"];
@@ -26,11 +15,8 @@ pub(super) fn system_headers(cursors: &[Cursor<'_>]) -> Vec<String> {
         cursor.kind() == CXCursor_InclusionDirective
             && cursor.included_file().is_none_or(File::is_system_header)
     });
-    let is_ours = |name: &str| name.starts_with("hip/") || name.starts_with("hipspv/");
     let names = includes.map(|include| include.spelling());
-    names
-        .filter(|name| !is_ours(name) && !FREESTANDING.contains(&name.as_str()))
-        .collect()
+    names.filter(|name| includes::needs_library(name)).collect()
 }
 
 /// Whether a system header is of some library that might have constants for each target.

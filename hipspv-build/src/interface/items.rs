@@ -40,7 +40,11 @@ pub(super) fn read<'u>(
     for &cursor in declarations {
         match cursor.kind() {
             _ if linking::is_function(cursor) => reader.function(cursor),
+            CXCursor_FunctionTemplate if cursor.definition().is_none() => {
+                reader.interface.declares.push(template_name(cursor));
+            }
             CXCursor_VarDecl => reader.variable(cursor),
+            CXCursor_UnexposedDecl => reader.variable_template(cursor),
             CXCursor_EnumDecl if cursor.is_definition() => reader.enumeration(cursor),
             _ if scalars::is_alias(cursor) => reader.alias(cursor),
             _ => {}
@@ -70,6 +74,8 @@ impl<'u> Reader<'u> {
         }
         if linking::is_external(function) && !function.is_inline() {
             self.interface.defines.push(function.symbol());
+            let template = function.template().map(template_name);
+            self.interface.defines.extend(template);
         }
         let attributes = Attributes::of(function);
         if attributes.kernel {
@@ -190,6 +196,21 @@ impl<'u> Reader<'u> {
         }
     }
 
+    /// libclang has no kind for a variable template, and gives its instances no symbols.
+    fn variable_template(&mut self, declaration: Cursor<'u>) {
+        let head = declaration.printed_head();
+        let is_on_device = head.contains("((device))") || head.contains("((constant))");
+        if head.starts_with("template <") && is_on_device {
+            let name = names::of(declaration);
+            self.interface.variables.push(Variable {
+                symbol: name.to_string(),
+                name,
+                doc: String::new(),
+                ty: Err("it is a variable template, whose instances libclang hides".into()),
+            });
+        }
+    }
+
     fn enumeration(&mut self, declaration: Cursor<'u>) {
         if declaration.is_anonymous() {
             let constants = constants::of_unnamed_enum(declaration);
@@ -217,6 +238,11 @@ impl<'u> Reader<'u> {
 fn parameters(function: Cursor<'_>) -> Vec<Cursor<'_>> {
     let indices = 0..function.parameter_count().unwrap_or(0) as u32;
     indices.map(|index| function.parameter(index)).collect()
+}
+
+/// Stands for all instances of a template: libclang hides those that are used but not defined.
+fn template_name(template: Cursor<'_>) -> String {
+    format!("template {}", names::of(template))
 }
 
 fn is_in_template(cursor: Cursor<'_>) -> bool {

@@ -22,9 +22,9 @@ pub(crate) struct Interface {
     pub aliases: Vec<Alias>,
     /// The user's enums, and every struct and union that another item mentions.
     pub definitions: Vec<Definition>,
-    /// The symbols that it defines for other sources.
+    /// The symbols that it defines for other sources, and the templates that it has instances of.
     pub defines: Vec<String>,
-    /// The symbols that it declares without defining.
+    /// The symbols and function templates that it declares without defining.
     pub declares: Vec<String>,
 }
 

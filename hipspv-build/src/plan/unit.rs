@@ -34,6 +34,8 @@ pub(crate) struct Unit {
     /// The views whose interface has been read.
     pub(crate) views: Vec<View>,
     pub(crate) has_host_pass: bool,
+    /// Whether the host code of another source needs something that it defines.
+    pub(crate) is_used_by_host: bool,
     /// Whether it has no host code, and does not even parse for the host.
     pub(crate) is_for_device_only: bool,
     /// Roughly how long it takes to compile.
@@ -54,6 +56,7 @@ impl Unit {
             preamble: None,
             views: Vec::new(),
             has_host_pass: false,
+            is_used_by_host: false,
             is_for_device_only: false,
             weight: 0,
         }

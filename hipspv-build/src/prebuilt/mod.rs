@@ -166,6 +166,10 @@ impl Prebuilt<'_> {
         let folders = Folders::of(self.settings);
         for (name, stored) in &manifest.inputs {
             let now = folders.path(name).filter(|path| path.exists());
+            // A package has nothing of the workspace around its crate.
+            if now.is_none() && recipe::leaves_its_folder(name) {
+                continue;
+            }
             if now.map(|path| recipe::digest(&path).unwrap_or_default()) != *stored {
                 return Err(Mismatch::File(name.clone()));
             }
@@ -204,13 +208,13 @@ impl Prebuilt<'_> {
         copy(&self.folder.join(ARCHIVE), &products.archive)?;
 
         let (folders, mut watched) = (Folders::of(self.settings), Watched::default());
-        for (name, digest) in &manifest.inputs {
-            let paths = if digest.is_some() {
+        for path in manifest.inputs.keys().filter_map(|name| folders.path(name)) {
+            let paths = if path.exists() {
                 &mut watched.present
             } else {
                 &mut watched.absent
             };
-            paths.extend(folders.path(name).map(Utf8PathBuf::into_string));
+            paths.insert(path.into_string());
         }
         let link = |name: &String| {
             if manifest.contents.contains_key(name) {
@@ -255,14 +259,17 @@ impl Prebuilt<'_> {
             contents.insert(name, recipe::digest(path));
         }
 
-        let (folders, home) = (Folders::of(self.settings), home::home().unwrap_or_default());
+        let folders = Folders::of(self.settings);
+        // The toolchain may be installed inside the crate, but is no part of it.
+        let home = home::home().filter(|home| !self.settings.context.root.starts_with(home));
+        let is_installed = |path: &Utf8Path| home.iter().any(|home| path.starts_with(home));
         let paths = library
             .watched
             .present
             .iter()
             .chain(&library.watched.absent)
             .map(Utf8Path::new);
-        let own = paths.filter(|path| !path.starts_with(&home) && !path.is_dir());
+        let own = paths.filter(|path| !is_installed(path) && !path.is_dir());
         let manifest = Manifest {
             format: FORMAT,
             targets: library.targets.iter().map(Target::to_string).collect(),

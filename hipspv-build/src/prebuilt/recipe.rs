@@ -50,6 +50,15 @@ impl Folders {
     }
 }
 
+/// Whether the file with this portable name is outside the folder that the name starts at.
+pub(super) fn leaves_its_folder(name: &str) -> bool {
+    let step = |depth: usize, part| match part {
+        ".." => depth.checked_sub(1),
+        _ => Some(depth + 1),
+    };
+    name.split('/').skip(1).try_fold(0, step).is_none()
+}
+
 /// The settings that differ from their defaults, as JSON. A later release can add settings and
 /// still find the same for a crate that does not use them.
 pub(super) fn settings(

@@ -51,6 +51,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "-Xarch_device",
     "-Xarch_host",
     "-mllvm",
+    "-imacros",
     "-include",
     "-isystem",
     "-idirafter",
@@ -95,6 +96,14 @@ fn grouped(mut arguments: &[String]) -> impl Iterator<Item = &[String]> {
     std::iter::from_fn(move || {
         let has_value = TAKE_A_VALUE.contains(&arguments.first()?.as_str());
         arguments.split_off(..arguments.len().min(1 + usize::from(has_value)))
+    })
+}
+
+/// The values that `arguments` give the flag `name`, whether joined to it or not.
+pub(crate) fn values<'a>(arguments: &'a [String], name: &'a str) -> impl Iterator<Item = &'a str> {
+    grouped(arguments).filter_map(move |flag| match flag {
+        [flag, value] => (flag == name).then_some(value.as_str()),
+        flag => flag[0].strip_prefix(name),
     })
 }
 

@@ -85,9 +85,9 @@ pub(super) fn pattern_base(root: &Utf8Path, pattern: &str) -> Option<Utf8PathBuf
 
 fn expand(root: &Utf8Path, pattern: &str) -> Result<Vec<Utf8PathBuf>, SettingsError> {
     let literal = root.join(pattern);
-    if literal.is_file() || pattern_base(root, pattern).is_none() {
+    let Some(base) = pattern_base(root, pattern).filter(|_| !literal.is_file()) else {
         return Ok(vec![existing(root, Path::new(pattern))?]);
-    }
+    };
     // Case is ignored so that every file system gives the same answer. Editors' hidden files
     // and macOS's `._` companions are not sources.
     let options = glob::MatchOptions {
@@ -101,11 +101,12 @@ fn expand(root: &Utf8Path, pattern: &str) -> Result<Vec<Utf8PathBuf>, SettingsEr
             pattern: pattern.to_owned(),
             reason: error.msg,
         })?;
-    let paths = matches
+    let mut paths = matches
         .flatten()
         .filter(|path| path.is_file())
         .map(|path| absolute(root, &path))
         .collect::<Result<Vec<_>, _>>()?;
+    paths.retain(|path| build_folder(&base, path).is_none());
     if paths.is_empty() {
         return Err(SettingsError::NoMatch {
             pattern: pattern.to_owned(),
@@ -113,6 +114,13 @@ fn expand(root: &Utf8Path, pattern: &str) -> Result<Vec<Utf8PathBuf>, SettingsEr
         });
     }
     Ok(paths)
+}
+
+/// The folder between `base` and `path` that cargo, or another tool, has marked as its output.
+pub(crate) fn build_folder<'a>(base: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
+    let is_below_base = |folder: &&Utf8Path| folder.starts_with(base) && *folder != base;
+    let mut folders = path.ancestors().take_while(is_below_base);
+    folders.find(|folder| folder.join("CACHEDIR.TAG").exists())
 }
 
 fn check_encoding(path: &Utf8Path) -> Result<(), Error> {

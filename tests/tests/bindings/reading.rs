@@ -9,8 +9,10 @@ fn what_rust_cannot_call_is_left_out_with_a_reason() {
 struct Shape { __device__ virtual int area(); };
 struct Owner { int *data; ~Owner() {} };
 struct Pair { int a, b; };
+template <class T> __device__ T total;
+template <class T> constexpr T ONE = 1;
 __global__ void by_value(Shape) {}
-__global__ void by_pointer(Shape *shape) {}
+__global__ void by_pointer(Shape *shape) { total<int> = ONE<int>; total<float> = 2; }
 __global__ void member(int Pair::*) {}
 __global__ void indirect(int (*)(int)) {}
 extern \"C\" void consume(Owner) {}

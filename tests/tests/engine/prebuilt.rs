@@ -2,10 +2,12 @@
 
 use std::fs;
 
-use hipspv_tests::{Built, Driver, Folder, Project, Run, cargo, command, target_dir, workspace};
+use hipspv_tests::{
+    Built, Driver, Folder, Project, Run, cargo, command, target_dir, tools, workspace,
+};
 use insta::assert_snapshot;
 
-use crate::project;
+use crate::{KERNEL, project};
 
 const SETTINGS: &str = "sources = ['k.hip']\ntargets = ['spirv64', 'gfx1100']\ninclude = ['inc']";
 const SOURCE: &str = "#include \"a.h\"\n__global__ void k(int *x) { *x = V; }\n";
@@ -83,6 +85,41 @@ fn without_a_compiler_the_error_says_what_differs() {
     assert_snapshot!(difference(&|p| _ = p.env("TARGET", "aarch64-apple-darwin")), @"there is some only for x86_64-unknown-linux-gnu");
     assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/archive.bin"), "")), @"its archive.bin is missing or damaged");
     assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"it has format 99, and this hipspv reads up to 1");
+}
+
+#[test]
+fn a_header_of_the_workspace_is_compared_where_there_is_one() {
+    let shared = Folder::new("prebuilt-workspace-headers");
+    shared.write("a.h", "#define V 1\n");
+    let include = format!("include = ['../{}']", shared.file_name().unwrap());
+    let mut project = project(
+        "prebuilt-workspace",
+        &format!("sources = ['k.hip']\n{include}"),
+    );
+    project.write("k.hip", SOURCE);
+    project.env("HIPSPV_PREBUILD_PACKAGES", "p");
+    project.env("HIPSPV_PREBUILD", "store").build();
+
+    project.env("HIPSPV_PREBUILD", "check");
+    shared.write("a.h", "#define V 2\n");
+    assert!(project.error().contains("a.h has changed"));
+    fs::remove_file(shared.join("a.h")).unwrap();
+    assert!(!project.build().directives.contains("a.h"));
+}
+
+#[test]
+fn a_crate_inside_the_home_folder_still_has_its_sources_compared() {
+    let mut project = project("prebuilt-home", "sources = ['k.hip']");
+    let home = project.parent().unwrap().to_owned();
+    project.write("k.hip", KERNEL);
+    project
+        .env("HIPSPV_HOME", home)
+        .env("HIP_CLANG_PATH", tools::llvm("clang"))
+        .env("HIPSPV_PREBUILD_PACKAGES", "p");
+    project.env("HIPSPV_PREBUILD", "store").build();
+    project.write("k.hip", KERNEL.replace('1', "2"));
+    let error = project.env("HIPSPV_PREBUILD", "check").error();
+    assert!(error.contains("k.hip has changed"), "{error}");
 }
 
 /// The fixture was stored by the first release. It must never be stored again.

@@ -150,3 +150,81 @@ fn only_sources_that_host_code_needs_get_a_host_pass() {
         ]
     );
 }
+
+#[test]
+fn host_code_can_use_what_only_device_sources_define() {
+    let project = project("sources-used-by-host", "sources = ['*.hip']");
+    let declaration = "#include <hip/hip_runtime.h>\n\
+                       template <class T> __global__ void k(T *);\n\
+                       __host__ __device__ float root(float);\n";
+    for (name, code) in [
+        (
+            "host",
+            "extern \"C\" float run(float *x) { k<<<1, 1>>>(x); return root(2); }",
+        ),
+        (
+            "instance",
+            "template <class T> __global__ void k(T *) {}\ntemplate __global__ void k(float *);",
+        ),
+        // On the host this needs the standard library, which it does not include.
+        (
+            "maths",
+            "__host__ __device__ float root(float x) { return sqrtf(x); }",
+        ),
+    ] {
+        project.write(&format!("{name}.hip"), format!("{declaration}{code}"));
+    }
+    let ran = project.build().ran;
+    for name in ["instance", "maths"] {
+        assert!(
+            ran.contains(&format!("compile {name}.hip for the host")),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn the_users_headers_are_not_taken_for_hips_or_the_systems() {
+    let project = project("sources-own-headers", "");
+    project
+        .write(
+            "inc/hip/own.h",
+            "#pragma once\n__global__ void from_header() {}\n",
+        )
+        .write("k.hip", "#include \"hip/own.h\"\n__global__ void k() {}\n")
+        .write("plain.hip", KERNEL);
+    for settings in [
+        "sources = ['k.hip']\ninclude = ['inc']",
+        "sources = ['k.hip']\nflags = ['-Iinc']",
+        "sources = ['plain.hip']\nflags = ['-include', 'inc/hip/own.h']",
+    ] {
+        let built = project.configure(settings).build();
+        assert!(built.bindings().contains("fn from_header("), "{settings}");
+    }
+}
+
+#[test]
+fn a_pattern_takes_nothing_from_the_target_folder() {
+    let settings = "sources = ['**/*.hip']\ninstantiate.'k.hip' = ['k<int>']";
+    let project = project("sources-target-folder", settings);
+    project
+        .write("k.hip", "template <class T> __global__ void k(T *) {}")
+        .write("out/CACHEDIR.TAG", "")
+        .write("out/package/p-0.1.0/old.hip", KERNEL);
+    let (first, second) = (project.build(), project.build());
+    assert!(first.bundles().len() == 1 && first.products == second.products);
+    assert!(matches!(second.warnings()[..], [only] if only.contains("rebuilt every time")));
+}
+
+#[test]
+fn a_generated_header_is_not_watched_by_any_name() {
+    let project = project(
+        "sources-generated",
+        "sources = ['k.hip']\ninclude = ['real']",
+    );
+    project
+        .write("k.hip", format!("#include \"generated.h\"\n{KERNEL}"))
+        .write("real/generated.h", "");
+    std::os::unix::fs::symlink("real", project.join("out")).unwrap();
+    assert!(!project.build().directives.contains("generated.h"));
+}
