@@ -90,12 +90,11 @@ pub(crate) fn announce_failure(name: &str, error: &Error) {
 /// Offers the crate's device code to the crates that depend on it.
 pub(crate) fn export(options: &Options) -> Result<(), Error> {
     let root = manifest_dir()?;
-    let path = settings::sources::absolute(
-        variable("OUT_DIR")?.as_str().into(),
-        "hipspv-export.json".as_ref(),
-    )?;
+    let out_dir = Utf8PathBuf::from(variable("OUT_DIR")?);
+    let path = settings::sources::absolute(&out_dir, "hipspv-export.json".as_ref())?;
     files::write_json(&path, &Export::all_of(&root, options)?)?;
-    let folders = settings::source_folders(&root, options);
+    let mut folders = settings::source_folders(&root, options);
+    folders.retain(|folder| !folder.starts_with(&out_dir));
     let watched = folders.into_iter().chain([root.join("Cargo.toml")]);
     let mut directives: Vec<_> = watched
         .map(|path| format!("rerun-if-changed={path}"))

@@ -8,7 +8,7 @@ use crate::exec::Executor;
 use crate::files::{self, At};
 use crate::interface::{Interface, View};
 use crate::plan::{Planner, Prelude, Unit};
-use crate::settings::{Settings, SettingsError, flags};
+use crate::settings::{Settings, SettingsError};
 use crate::toolchain::{Sdk, Toolchain, ToolchainError};
 use crate::{Error, includes};
 
@@ -58,13 +58,9 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
 
 /// The user's include folders, and the headers that flags put ahead of a source, in any pass.
 fn header_flags(settings: &Settings) -> (Vec<Utf8PathBuf>, Vec<&str>) {
-    let scoped = settings.flags.iter().map(|(_, flags)| flags);
-    let lists = scoped.chain(settings.sources.iter().map(|source| &source.flags));
-    let values = |name| {
-        lists
-            .clone()
-            .flat_map(move |list| flags::values(list, name))
-    };
+    let imported = settings.sources.iter().map(|source| &source.flags);
+    let lists = imported.chain([&settings.flags]);
+    let values = |name| lists.clone().flat_map(move |list| list.values(name));
     let named = values("-I").chain(values("-iquote"));
     let named = named.map(|folder| settings.context.root.join(folder));
     (
@@ -169,8 +165,8 @@ impl Survey<'_> {
     /// The views to read, given what the first one showed.
     fn views(&self, unit: &Unit, first: Option<&Interface>) -> Vec<View> {
         let mut views: Vec<_> = self.toolchain.device_views().collect();
-        let has_own_flags =
-            |view: &View| self.settings.flags_for(view) != self.settings.flags_for(&views[0]);
+        let flags = |view: &View| self.settings.flags_for(&unit.source, view);
+        let has_own_flags = |view: &View| flags(view) != flags(&views[0]);
         let varies = first.is_some_and(|first| {
             first.varies_by_view || views.iter().chain([&View::Host]).any(has_own_flags)
         });

@@ -27,7 +27,7 @@ pub(super) fn code_object(
     let inputs = if planner.settings.rdc {
         link = link.args(code_generation_flags(
             target,
-            &planner.settings.flags_for(&image.view),
+            &planner.settings.flags.for_view(&image.view),
         ));
         image.bitcode(planner, &[])
     } else {

@@ -120,7 +120,7 @@ pub(super) fn prefix_map(folder: &Utf8Path, replacement: &str) -> Option<String>
 }
 
 pub(super) fn user_flags(settings: &Settings, unit: &Unit, view: &View) -> Vec<String> {
-    let all = [settings.flags_for(view), unit.source.flags.clone()].concat();
+    let all = settings.flags_for(&unit.source, view);
     if *view == View::Host {
         all
     } else {

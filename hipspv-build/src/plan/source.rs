@@ -96,7 +96,7 @@ impl Planner<'_> {
     }
 
     fn parse(&mut self, unit: &Unit, view: &View) -> Parse {
-        let key = (view.clone(), unit.prelude, unit.source.flags.clone());
+        let key = (view.clone(), unit.prelude, unit.source.flags.for_view(view));
         let new = || Arc::new(Frontend::new(self.settings, self.toolchain, unit, view));
         let frontend = self.frontends.entry(key).or_insert_with(new).clone();
         Parse {

@@ -84,16 +84,17 @@ pub(super) fn settings(
         env.get("HIPFLAGS")
             .map(|flags| ("HIPFLAGS".to_owned(), flags.into())),
     );
-    let imported = settings
+    for source in settings
         .sources
         .iter()
-        .filter(|source| !source.flags.is_empty() || !source.instances.is_empty());
-    values.extend(imported.map(|source| {
-        (
-            source.label.clone(),
-            [&source.flags[..], &source.instances].concat().into(),
-        )
-    }));
+        .filter(|it| !it.instances.is_empty())
+    {
+        values.insert(source.label.clone(), source.instances.clone().into());
+    }
+    for import in &settings.imports {
+        let flags = serde_json::json!([import.flags, import.scoped]);
+        values.insert(format!("flags of {}", import.links), flags);
+    }
 
     let folders = Folders::of(settings);
     values

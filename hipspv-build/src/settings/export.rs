@@ -3,9 +3,12 @@
 //! What travels is sources, not bitcode: only the importer knows which targets and which
 //! compiler the code is needed for.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use super::flags::{Scope, ScopedFlags};
 use super::{Options, SettingsError, Source, compiler_flags, sources};
 use crate::{Error, env, files};
 
@@ -19,7 +22,9 @@ pub(crate) struct Export {
     pub(crate) root: Utf8PathBuf,
     pub(crate) includes: Vec<Utf8PathBuf>,
     sources: Vec<(Utf8PathBuf, Vec<String>)>,
-    flags: Vec<String>,
+    pub(crate) flags: Vec<String>,
+    /// Further flags, by the name of their scope.
+    pub(crate) scoped: BTreeMap<String, Vec<String>>,
 }
 
 impl Export {
@@ -33,6 +38,9 @@ impl Export {
             includes: super::includes(root, options)?,
             sources: sources.map(|s| (s.path, s.instances)).collect(),
             flags: compiler_flags(&options.defines, &options.flags),
+            scoped: (options.scoped.iter())
+                .map(|(name, own)| (name.clone(), compiler_flags(&own.defines, &own.flags)))
+                .collect(),
         };
         Ok([vec![own], Self::imported(&options.import)?].concat())
     }
@@ -51,12 +59,18 @@ impl Export {
         Ok(exports)
     }
 
-    pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
-        self.sources.iter().map(|(path, instances)| Source {
+    pub(super) fn sources(&self) -> Result<Vec<Source>, Error> {
+        let mut flags = vec![(Scope::All, self.flags.clone())];
+        for (name, own) in &self.scoped {
+            flags.push((Scope::parse(name)?, own.clone()));
+        }
+        let flags = ScopedFlags::new(flags);
+        let sources = self.sources.iter().map(|(path, instances)| Source {
             path: path.clone(),
             label: format!("{}/{}", self.links, sources::label(&self.root, path)),
-            flags: self.flags.clone(),
+            flags: flags.clone(),
             instances: instances.clone(),
-        })
+        });
+        Ok(sources.collect())
     }
 }

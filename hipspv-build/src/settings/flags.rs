@@ -42,6 +42,31 @@ impl Scope {
     }
 }
 
+/// Lists of flags, each for some passes, from the most general to the most particular.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ScopedFlags(Vec<(Scope, Vec<String>)>);
+
+impl ScopedFlags {
+    pub(super) fn new(mut lists: Vec<(Scope, Vec<String>)>) -> Self {
+        lists.sort_by(|a, b| a.0.cmp(&b.0));
+        Self(lists)
+    }
+
+    pub(crate) fn for_view(&self, view: &View) -> Vec<String> {
+        let covering = self.0.iter().filter(|(scope, _)| scope.covers(view));
+        covering.flat_map(|(_, flags)| flags.clone()).collect()
+    }
+
+    /// The values that any list gives the flag `name`, whether joined to it or not.
+    pub(crate) fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let flags = self.0.iter().flat_map(|(_, flags)| grouped(flags));
+        flags.filter_map(move |flag| match flag {
+            [flag, value] => (flag == name).then_some(value.as_str()),
+            flag => flag[0].strip_prefix(name),
+        })
+    }
+}
+
 /// Flags whose value is the next argument.
 const TAKE_A_VALUE: &[&str] = &[
     "-D",
@@ -96,14 +121,6 @@ fn grouped(mut arguments: &[String]) -> impl Iterator<Item = &[String]> {
     std::iter::from_fn(move || {
         let has_value = TAKE_A_VALUE.contains(&arguments.first()?.as_str());
         arguments.split_off(..arguments.len().min(1 + usize::from(has_value)))
-    })
-}
-
-/// The values that `arguments` give the flag `name`, whether joined to it or not.
-pub(crate) fn values<'a>(arguments: &'a [String], name: &'a str) -> impl Iterator<Item = &'a str> {
-    grouped(arguments).filter_map(move |flag| match flag {
-        [flag, value] => (flag == name).then_some(value.as_str()),
-        flag => flag[0].strip_prefix(name),
     })
 }
 

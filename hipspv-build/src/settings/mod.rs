@@ -18,7 +18,7 @@ use hipspv_format::target::Target;
 
 pub use self::error::SettingsError;
 use self::export::Export;
-use self::flags::{DriverFlags, Scope};
+use self::flags::{DriverFlags, Scope, ScopedFlags};
 pub(crate) use self::options::Options;
 pub use self::options::{Runtime, SdkChoice};
 pub(crate) use self::sources::Source;
@@ -54,7 +54,7 @@ pub(crate) struct Settings {
     /// The build machine's GPUs, if `native` or the default asks for them.
     pub(crate) native: Vec<Target>,
     pub(crate) includes: Vec<Utf8PathBuf>,
-    pub(crate) flags: Vec<(Scope, Vec<String>)>,
+    pub(crate) flags: ScopedFlags,
     /// The files that flags name, such as a response file or a plugin.
     pub(crate) flag_files: Vec<Utf8PathBuf>,
     pub(crate) device_libraries: Vec<(Scope, Utf8PathBuf)>,
@@ -86,7 +86,9 @@ impl Settings {
         }) {
             generated.label = format!("out/{}", sources::label(&context.out_dir, &generated.path));
         }
-        sources.extend(imports.iter().flat_map(Export::sources));
+        for export in &imports {
+            sources.extend(export.sources()?);
+        }
         if sources.is_empty() {
             return Err(SettingsError::NoSources.into());
         }
@@ -106,7 +108,6 @@ impl Settings {
             let own = compiler_flags(&scoped.defines, &scoped.flags);
             flags.push((scope, flags::expand(&own, root, &mut flag_files)?));
         }
-        flags.sort_by(|a, b| a.0.cmp(&b.0));
         let mut device_libraries = Vec::new();
         for (scope, paths) in libraries {
             for path in paths {
@@ -142,7 +143,7 @@ impl Settings {
             native,
             includes,
             flag_files,
-            flags,
+            flags: ScopedFlags::new(flags),
             device_libraries,
             imports,
             renames: options.rename.clone(),
@@ -157,10 +158,9 @@ impl Settings {
         })
     }
 
-    /// The user's flags for one pass, from the most general to the most particular.
-    pub(crate) fn flags_for(&self, view: &View) -> Vec<String> {
-        let covering = self.flags.iter().filter(|(scope, _)| scope.covers(view));
-        covering.flat_map(|(_, flags)| flags.clone()).collect()
+    /// The user's flags for one pass over `source`.
+    pub(crate) fn flags_for(&self, source: &Source, view: &View) -> Vec<String> {
+        [self.flags.for_view(view), source.flags.for_view(view)].concat()
     }
 
     /// Tells this library from any other in a program, and is the same in every checkout.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
+use super::flags::ScopedFlags;
 use super::{Options, SettingsError, suggest};
 use crate::Error;
 use crate::files::{self, At};
@@ -18,7 +19,7 @@ pub(crate) struct Source {
     /// What messages and bindings call it. It is the same in every checkout.
     pub(crate) label: String,
     /// The flags that the crate it was imported from gives it.
-    pub(crate) flags: Vec<String>,
+    pub(crate) flags: ScopedFlags,
     /// The kernel template instances that it must have.
     pub(crate) instances: Vec<String>,
 }
@@ -63,7 +64,7 @@ pub(super) fn find(root: &Utf8Path, options: &Options) -> Result<Vec<Source>, Er
             sources.push(Source {
                 label: label(root, &path),
                 path,
-                flags: Vec::new(),
+                flags: ScopedFlags::default(),
                 instances: Vec::new(),
             });
         }

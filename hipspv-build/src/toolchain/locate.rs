@@ -103,7 +103,18 @@ impl Places {
             .chain(self.path.iter().cloned())
             .chain(self.other_roots.iter().flat_map(of_sdk))
             .flat_map(|folder| clangs_in(&folder))
+            .filter(|path| !is_launcher(path))
     }
+}
+
+/// Whether `path` leads to a compiler cache that poses as clang. It would hide which clang runs,
+/// and on a hit it would not list the headers that were read.
+fn is_launcher(path: &Utf8Path) -> bool {
+    let real = path.canonicalize_utf8().unwrap_or_default();
+    matches!(
+        real.file_stem(),
+        Some("ccache" | "sccache" | "distcc" | "icecc")
+    )
 }
 
 /// `clang` in `folder`, then each `clang-N`, newest first.

@@ -2,5 +2,10 @@
 //! it as cargo would, which spares them compiling one each.
 
 fn main() {
-    hipspv_build::Build::from_manifest().compile("kernels");
+    let build = hipspv_build::Build::from_manifest();
+    if std::env::var_os("CARGO_MANIFEST_LINKS").is_some() {
+        build.export();
+    } else {
+        build.compile("kernels");
+    }
 }

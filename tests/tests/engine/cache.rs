@@ -176,6 +176,21 @@ fn the_compiler_is_in_the_key() {
 }
 
 #[test]
+fn a_compiler_cache_on_the_path_is_passed_over() {
+    let mut project = project("cache-ccache", "sources = ['k.hip']");
+    let log = project.join("log");
+    wrap_clang(&mut project, &format!("echo used > '{log}'"));
+    let [link, ccache] = ["wrapper/clang", "wrapper/ccache"].map(|path| project.join(path));
+    fs::rename(&link, &ccache).unwrap();
+    std::os::unix::fs::symlink(ccache, link).unwrap();
+    let path = format!("{}:{}", project.join("wrapper"), tools::toolchain("bin"));
+    let home = project.write("k.hip", KERNEL).join("home");
+    project.env("HIP_CLANG_PATH", "").env("HIPSPV_HOME", home);
+    project.env("PATH", path).build();
+    assert!(!log.exists());
+}
+
+#[test]
 fn the_device_libraries_are_in_the_key() {
     let mut project = project(
         "cache-libraries",

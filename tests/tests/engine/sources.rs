@@ -228,3 +228,24 @@ fn a_generated_header_is_not_watched_by_any_name() {
     std::os::unix::fs::symlink("real", project.join("out")).unwrap();
     assert!(!project.build().directives.contains("generated.h"));
 }
+
+#[test]
+fn an_imported_source_gets_its_exporters_flags_for_each_target() {
+    let settings = "sources = ['k.hip']\ndefines = ['A=1']\nfor.amd.defines = ['B=2']";
+    let mut exporter = project("sources-exporter", settings);
+    let source = "#ifndef __AMDGCN__\nconstexpr int B = 3;\n#endif\n\
+                  __global__ void k(int *x) { *x = A + B; }";
+    exporter.write("k.hip", source);
+    let directives = exporter
+        .env("CARGO_MANIFEST_LINKS", "sums")
+        .build()
+        .directives;
+    let (_, export) = directives.trim_end().rsplit_once("hipspv_export=").unwrap();
+
+    let mut importer = project(
+        "sources-importer",
+        "import = ['sums']\ntargets = ['spirv64', 'gfx1100']",
+    );
+    let built = importer.env("DEP_SUMS_HIPSPV_EXPORT", export).build();
+    assert!(built.bindings().contains("fn k("));
+}
