@@ -12,7 +12,13 @@ use hipspv_tests::tools::{self, Prefix};
 use hipspv_tests::{Crate, Driver, Folder, Run, cargo, command, target_dir, workspace};
 
 /// Those that name `gfx1100` and `gfx90a` come first.
-const EXAMPLES: [&str; 4] = ["saxpy", "matmul", "mandelbrot", "path-tracer"];
+const EXAMPLES: [&str; 5] = [
+    "saxpy",
+    "matmul",
+    "mandelbrot",
+    "path-tracer",
+    "host-launch",
+];
 
 fn binary(example: &str) -> Utf8PathBuf {
     static BUILD: Once = Once::new();
