@@ -12,12 +12,14 @@ use hipspv_tests::tools::{self, Prefix};
 use hipspv_tests::{Crate, Driver, Folder, Run, cargo, command, target_dir, workspace};
 
 /// Those that name `gfx1100` and `gfx90a` come first.
-const EXAMPLES: [&str; 5] = [
+const EXAMPLES: [&str; 7] = [
     "saxpy",
     "matmul",
     "mandelbrot",
     "path-tracer",
     "host-launch",
+    "rdc",
+    "device-library",
 ];
 
 fn binary(example: &str) -> Utf8PathBuf {

@@ -17,6 +17,9 @@ fn main() -> hipspv::Result<()> {
 
     let expected: Vec<u32> = (0..N).map(|index| noise::hash(SEED, index)).collect();
     assert_eq!(stream.download(&values)?, expected);
-    println!("{N} hashes agree with the host's");
+    println!(
+        "device-library: {N} hashes are right on {}",
+        stream.device().properties().name
+    );
     Ok(())
 }

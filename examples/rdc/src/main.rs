@@ -18,6 +18,9 @@ fn main() -> hipspv::Result<()> {
     let expected: Vec<i32> = (0..N).map(|x| 2 * x * x - 3 * x + 5).collect();
     assert_eq!(stream.download(&values)?, expected);
     assert_eq!(kernels::evaluations.read(&stream)?, N as u32);
-    println!("2x² - 3x + 5 is right at {N} points");
+    println!(
+        "rdc: {N} values are right on {}",
+        stream.device().properties().name
+    );
     Ok(())
 }
