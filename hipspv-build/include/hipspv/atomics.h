@@ -48,16 +48,48 @@ template <class Value> constexpr bool adds_natively() {
 #endif
 }
 
-#define __HIPSPV_FETCH(operation, is_native, otherwise)                                            \
+// Newer clangs assume that an atomic's memory is the GPU's own. On pinned or managed memory, an AMD
+// GPU may drop the instructions that they then choose.
+#if defined(__HIPSPV_AMDGCN) && __has_extension(clang_atomic_attributes)
+#define __HIPSPV_ASSUMING(...) [[clang::atomic(__VA_ARGS__)]]
+#else
+#define __HIPSPV_ASSUMING(...)
+#endif
+
+template <scope Scope, class Value> __HIPSPV_DEVICE Value fetch_add(Value *address, Value value) {
+  if constexpr (!adds_natively<Value>()) {
+    return update<Scope>(address, [=](Value old) { return old + value; });
+#ifdef __AMDGCN_UNSAFE_FP_ATOMICS__
+  } else if constexpr (Scope != scope::system) {
+    return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, int(Scope));
+#endif
+  } else __HIPSPV_ASSUMING(fine_grained_memory, remote_memory) {
+    return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, int(Scope));
+  }
+}
+
+// PCIe carries no atomics but add, exchange and compare, so for the whole system these are loops.
+#define __HIPSPV_FETCH(operation, otherwise)                                                       \
   template <scope Scope, class Value>                                                              \
   __HIPSPV_DEVICE Value fetch_##operation(Value *address, Value value) {                           \
-    if constexpr (is_native)                                                                       \
+    if constexpr (__is_integral(Value) && Scope != scope::system)                                  \
       return __scoped_atomic_fetch_##operation(address, value, __ATOMIC_RELAXED, int(Scope));      \
     else return update<Scope>(address, [=](Value old) { return otherwise; });                      \
   }
-__HIPSPV_FETCH(add, adds_natively<Value>(), old + value)
-__HIPSPV_FETCH(min, __is_integral(Value), min_of(old, value))
-__HIPSPV_FETCH(max, __is_integral(Value), max_of(old, value))
+__HIPSPV_FETCH(min, min_of(old, value))
+__HIPSPV_FETCH(max, max_of(old, value))
+__HIPSPV_FETCH(and, old & value)
+__HIPSPV_FETCH(or, old | value)
+__HIPSPV_FETCH(xor, old ^ value)
+
+/// Adds with the hardware's instruction where there is one, which needs the GPU's own memory.
+template <class Value> __HIPSPV_DEVICE Value add_unsafely(Value *address, Value value) {
+  if constexpr (!adds_natively<Value>()) {
+    return fetch_add<scope::device>(address, value);
+  } else __HIPSPV_ASSUMING(no_fine_grained_memory, no_remote_memory, ignore_denormal_mode) {
+    return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, int(scope::device));
+  }
+}
 
 /// `-value`, wrapping for the lowest integer.
 template <class Value> __HIPSPV_DEVICE Value negated(Value value) {
@@ -81,8 +113,7 @@ using atomic_number = when<is_atomic_integer<Value>() || __is_floating_point(Val
     return __VA_ARGS__;                                                                            \
   }
 #define __HIPSPV_BITWISE(name, operation, Scope)                                                   \
-  __HIPSPV_ATOMIC(name, integer,                                                                   \
-                  __scoped_atomic_fetch_##operation(address, value, __ATOMIC_RELAXED, int(Scope)))
+  __HIPSPV_ATOMIC(name, integer, __hipspv::fetch_##operation<Scope>(address, value))
 #define __HIPSPV_WRAPPING(name, Scope, next)                                                       \
   __HIPSPV_REPLACEABLE __HIPSPV_DEVICE unsigned name(unsigned *address, unsigned limit) {          \
     return __hipspv::update<Scope>(address, [=](unsigned old) { return next; });                   \
@@ -119,6 +150,6 @@ __HIPSPV_ATOMICS(_system, __hipspv::scope::system)
 __HIPSPV_ATOMIC(safeAtomicAdd, number, atomicAdd(address, value))
 __HIPSPV_ATOMIC(safeAtomicMin, number, atomicMin(address, value))
 __HIPSPV_ATOMIC(safeAtomicMax, number, atomicMax(address, value))
-__HIPSPV_ATOMIC(unsafeAtomicAdd, number, atomicAdd(address, value))
+__HIPSPV_ATOMIC(unsafeAtomicAdd, number, __hipspv::add_unsafely(address, value))
 __HIPSPV_ATOMIC(unsafeAtomicMin, number, atomicMin(address, value))
 __HIPSPV_ATOMIC(unsafeAtomicMax, number, atomicMax(address, value))

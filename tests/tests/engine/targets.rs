@@ -117,3 +117,39 @@ fn debug_information_goes_only_where_it_is_valid() {
         .arg(project.join("k.spv"))
         .succeeds();
 }
+
+#[test]
+fn amd_gpus_get_instructions_that_are_right_for_the_memory_and_the_wave() {
+    let mut project = project(
+        "targets-instructions",
+        "sources = ['k.hip']\ntargets = ['gfx90a', 'gfx1100']\n\
+         for.gfx1100.flags = ['-mwavefrontsize64']",
+    );
+    project.env("HIPSPV_SDK", "builtin").write(
+        "k.hip",
+        "#include <hip/hip_runtime.h>
+        #define KERNEL(name, Type, call) \\
+          extern \"C\" __global__ void name(Type *all) { Type *x = all + threadIdx.x; call; }
+        KERNEL(add, double, atomicAdd(x, 1))
+        KERNEL(add_unsafely, float, unsafeAtomicAdd(x, 1))
+        KERNEL(count, int, atomicAdd(x, 1))
+        KERNEL(mark, int, atomicOr(x, 1))
+        KERNEL(mark_for_all, int, atomicOr_system(x, 1))
+        KERNEL(swap, int, *x = __shfl_xor(*x, 32))",
+    );
+    let built = project.build();
+    for (target, kernel, instruction) in [
+        ("gfx90a", "add", "atomic_cmpswap"),
+        ("gfx90a", "count", "atomic_add "),
+        ("gfx90a", "add_unsafely", "atomic_add_f32"),
+        ("gfx90a", "mark", "atomic_or"),
+        ("gfx90a", "mark_for_all", "atomic_cmpswap"),
+        ("gfx90a", "swap", "ds_bpermute"),
+        ("gfx1100", "swap", "v_readlane"),
+    ] {
+        let image = project.write("image", built.image(target)).join("image");
+        let only = format!("--disassemble-symbols={kernel}");
+        let code = hipspv_tests::binary::llvm("llvm-objdump", &[&only], &image);
+        assert!(code.contains(instruction), "{target}: {code}");
+    }
+}

@@ -52,7 +52,17 @@ __HIPSPV_DEVICE u32 lane() {
   return __builtin_amdgcn_wavefrontsize() == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0u, low);
 }
 __HIPSPV_DEVICE u32 shuffle_word(u32 word, u32 source) {
+#if __HIPSPV_WARP_SIZE == 64 && (defined(__GFX10__) || defined(__GFX11__))
+  // On these GPUs a permutation stays within each half of a wave.
+  u32 theirs = word;
+  for (u32 each = 0; each < 64; ++each) {
+    u32 offered = __builtin_amdgcn_readlane(word, each);
+    if (each == source) theirs = offered;
+  }
+  return theirs;
+#else
   return __builtin_amdgcn_ds_bpermute(source * 4, word);
+#endif
 }
 __HIPSPV_DEVICE u64 ballot(bool vote) { return __builtin_amdgcn_ballot_w64(vote); }
 
