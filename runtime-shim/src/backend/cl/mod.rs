@@ -233,6 +233,13 @@ impl DeviceId {
         self.kind() == DeviceKind::Cpu && capabilities & SVM_FINE_GRAIN_SYSTEM != 0
     }
 
+    /// Whether subgroups can serve as warps. A CPU's go wrong under divergence, and a driver that
+    /// lists no sizes does not promise to heed the one that a kernel asks for.
+    pub(super) fn has_warps(self) -> bool {
+        self.kind() != DeviceKind::Cpu
+            && !self.array::<usize>(DEVICE_SUB_GROUP_SIZES_INTEL).is_empty()
+    }
+
     /// Whether the device can run HIP kernels.
     pub(super) fn check(self) -> Result<(), Problem> {
         let device = self.text(DEVICE_NAME);

@@ -1,13 +1,14 @@
 //! Has the driver compile SPIR-V.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::ptr;
 
 use super::context::Context;
 use super::{POCL_PLATFORM, cache};
 use crate::Result;
+use crate::backend::c_string;
 use crate::backend::cl::api::*;
-use crate::backend::cl::{self, Platform};
+use crate::backend::cl::{self, DeviceId, Platform};
 
 /// To give out its binary PoCL compiles every kernel, and not only those that are launched. Modules
 /// with more kernels than this are left to its own cache.
@@ -28,13 +29,7 @@ impl Binary {
         kernel_count: usize,
     ) -> Result<Self, String> {
         let (api, device) = (context.api, context.device);
-        // HIP's `/` and `sqrtf` are correctly rounded.
-        let options = match device.number::<u64>(DEVICE_SINGLE_FP_CONFIG)
-            & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-        {
-            0 => c"-cl-std=CL3.0",
-            _ => c"-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt",
-        };
+        let options = &options_for(device);
         let compiler = [
             &platform.text(PLATFORM_VERSION),
             &device.text(DEVICE_NAME),
@@ -121,6 +116,20 @@ impl Binary {
         query(PROGRAM_BINARIES, (&raw mut start).cast())?;
         (length > 0).then_some(bytes)
     }
+}
+
+fn options_for(device: DeviceId) -> CString {
+    // Intel's driver has no atomics unless it is given a language, which the device must know.
+    let mut options = if device.text(DEVICE_VERSION).starts_with("OpenCL 2.") {
+        "-cl-std=CL2.0".to_owned()
+    } else {
+        "-cl-std=CL3.0".to_owned()
+    };
+    // HIP's `/` and `sqrtf` are correctly rounded.
+    if device.number::<u64>(DEVICE_SINGLE_FP_CONFIG) & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+        options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    }
+    c_string(&options)
 }
 
 impl Drop for Binary {

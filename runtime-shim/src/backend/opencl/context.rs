@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex};
 use super::marker::Marker;
 use super::memory::Allocations;
 use super::queue::Queue;
-use crate::Result;
 use crate::backend::cl::DeviceId;
 use crate::backend::cl::api::*;
 use crate::backend::{NullStreamOrder, RawStream};
 use crate::sync::{Lazy, lock};
+use crate::{DevicePtr, Result};
 
 /// It is never released: kernels in `static`s refer to it.
 pub(super) struct Context {
@@ -23,6 +23,7 @@ pub(super) struct Context {
     pub(super) null_commands: AtomicU64,
     /// How many commands the streams that take turns with it have been given.
     pub(super) ordered_commands: AtomicU64,
+    pub(super) placeholder: Lazy<DevicePtr<u8>>,
     queues: Mutex<Vec<Arc<Queue>>>,
     null_queue: Lazy<Arc<Queue>>,
 }
@@ -47,6 +48,7 @@ impl Context {
             allocations: Mutex::default(),
             null_commands: AtomicU64::new(0),
             ordered_commands: AtomicU64::new(0),
+            placeholder: Lazy::new(),
             queues: Mutex::default(),
             null_queue: Lazy::new(),
         })))

@@ -128,7 +128,14 @@ impl Driver for OpenClDriver {
     }
 
     unsafe fn fill(&self, stream: RawStream, to: *mut u8, byte: u8, bytes: usize) -> Result<()> {
-        self.queue(stream)?.fill(to, byte, bytes)
+        let queue = self.queue(stream)?;
+        match self.allocation_at(to.addr()) {
+            // OpenCL fills only memory of its own.
+            Some(pinned) if !pinned.is_visible_to_kernels => {
+                queue.finish().map(|()| to.write_bytes(byte, bytes))
+            }
+            _ => queue.fill(to, byte, bytes),
+        }
     }
 
     fn create_stream(&self, order: NullStreamOrder) -> Result<RawStream> {

@@ -198,12 +198,12 @@ impl OpenClFunction {
         Ok(())
     }
 
-    /// OpenCL takes no empty list, so with nothing allocated the list is a null pointer alone.
+    /// OpenCL takes neither an empty list nor a null pointer, so the list has a placeholder.
     #[cold]
     fn tell_of(&self, allocations: &Allocations) -> Result<()> {
         let visible = allocations.iter().filter(|a| a.is_visible_to_kernels);
         let mut pointers: Vec<_> = visible.map(|allocation| allocation.start).collect();
-        pointers.resize(pointers.len().max(1), Default::default());
+        pointers.push(self.context.placeholder()?);
         let (bytes, list) = (size_of_val(pointers.as_slice()), pointers.as_ptr().cast());
         // SAFETY: the list is valid for its size.
         unsafe {

@@ -90,6 +90,12 @@ impl Context {
         Ok(())
     }
 
+    /// A little memory that is never used or freed.
+    pub(super) fn placeholder(&self) -> Result<DevicePtr<u8>> {
+        let allocate = || self.allocate_svm(MEM_READ_WRITE, ALLOCATION_ALIGNMENT);
+        self.placeholder.get_or_try(allocate).copied()
+    }
+
     fn allocate_svm(&self, flags: u64, bytes: usize) -> Result<DevicePtr<u8>> {
         // SAFETY: the context is live, and every device has a type with this alignment, `long16`.
         let start = unsafe {

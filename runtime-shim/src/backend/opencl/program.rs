@@ -17,7 +17,7 @@ use crate::backend::cl::Platform;
 use crate::backend::cl::api::DEVICE_NAME;
 use crate::backend::{ALLOCATION_ALIGNMENT, Function, Memory, NullStreamOrder, Program};
 use crate::launch::{Geometry, KernelLimits};
-use crate::{DeviceKind, DevicePtr, Dim3, Error, Result};
+use crate::{DevicePtr, Dim3, Error, Result};
 
 pub(super) struct OpenClProgram {
     binary: Binary,
@@ -113,8 +113,7 @@ impl Program for OpenClProgram {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
         let kernel = self.kernels.get(&*symbol.to_string_lossy());
         let kernel = kernel.ok_or_else(|| self.module.lacks(symbol))?;
-        let is_emulated =
-            kernel.has_emulated_twin && self.binary.context.device.kind() == DeviceKind::Cpu;
+        let is_emulated = kernel.has_emulated_twin && !self.binary.context.device.has_warps();
         let prefix = if is_emulated {
             spirv::EMULATED_PREFIX
         } else {
