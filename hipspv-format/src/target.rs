@@ -75,9 +75,13 @@ impl AmdTarget {
     /// Whether code for this target runs wherever code for `other` does: the processor is the
     /// same, and every feature that this one states, `other` states alike.
     pub fn covers(&self, other: &Self) -> bool {
+        self.processor == other.processor && self.features_suit(other)
+    }
+
+    /// Whether every feature that this target states, `other` states alike.
+    pub fn features_suit(&self, other: &Self) -> bool {
         let mut features = self.features().into_iter().zip(other.features());
-        self.processor == other.processor
-            && features.all(|(ours, theirs)| ours.1.is_none() || ours == theirs)
+        features.all(|(ours, theirs)| ours.1.is_none() || ours == theirs)
     }
 
     /// Each feature's name and state, in the order of a canonical target ID.

@@ -131,8 +131,7 @@ fn fit(code: &Target, device: &Target) -> Option<Fit> {
         (Target::Spirv, Target::Spirv) => Some(Fit::Exact),
         (Target::AmdSpirv, Target::Amd(_)) => Some(Fit::Portable),
         (Target::Amd(code), Target::Amd(device)) => {
-            let mut features = code.features().into_iter().zip(device.features());
-            if features.any(|((_, needed), (_, state))| needed.is_some() && needed != state) {
+            if !code.features_suit(device) {
                 None
             } else if code.processor == device.processor {
                 Some(Fit::Exact)

@@ -17,7 +17,8 @@ use crate::{Device, Dim3, Result};
 
 exports!(
     hipLaunchKernel,
-    hipDeviceSynchronize,
+    // A reset would destroy Rust's streams and buffers, and the stream that reads fault records.
+    hipDeviceSynchronize = hipDeviceReset,
     hipStreamSynchronize,
     hipStreamWaitEvent,
     hipEventSynchronize,

@@ -9,6 +9,7 @@
 //! | `RECORDING_LOG` | the file that gets a line for each call; without it nothing is written |
 //! | `RECORDING_DEVICES` | the target ID of each GPU, with commas between; `gfx1100` by default |
 //! | `RECORDING_ARGUMENTS` | argument sizes, by part of a kernel's name: `saxpy=4,4,8,8;fill=8` |
+//! | `RECORDING_UNLOADABLE` | if set, `hipFuncGetAttributes` gives `hipErrorInvalidKernelFile` |
 //!
 //! Handles are written as `module1`, `stream1`, `event1` and `memory1+16`. A launch is written as
 //! `hipLaunchKernel NAME 4x1x1 256x1x1 shared=0 stream1 [00040000 memory1+0]`: each argument is its
@@ -24,7 +25,7 @@ mod record;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::slice;
+use std::{env, slice};
 
 use self::record::{DEVICES, Dim3, argument_sizes, is_recording, record, state};
 
@@ -35,6 +36,7 @@ const SUCCESS: Status = 0;
 const OUT_OF_MEMORY: Status = 2;
 const INVALID_DEVICE_FUNCTION: Status = 98;
 const NO_DEVICE: Status = 100;
+const INVALID_KERNEL_FILE: Status = 218;
 
 thread_local! {
     static CURRENT_DEVICE: Cell<i32> = const { Cell::new(0) };
@@ -75,6 +77,9 @@ recorded! {
         out.copy_from(record::properties(&DEVICES[device]).as_ptr(), record::PROPERTIES_SIZE);
     } => ("{device}");
     hipFuncGetAttributes(out: *mut [i32; 14], key: Handle) {
+        if env::var_os("RECORDING_UNLOADABLE").is_some() {
+            return INVALID_KERNEL_FILE;
+        }
         // Only `maxThreadsPerBlock` is not zero.
         *out = std::array::from_fn(|index| if index == 7 { 1024 } else { 0 });
     } => ("{}", symbol(key));

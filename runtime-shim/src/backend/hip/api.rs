@@ -82,6 +82,7 @@ impl Api {
 pub(crate) const SUCCESS: Status = 0;
 pub(crate) const OUT_OF_MEMORY: Status = 2;
 pub(crate) const NO_BINARY_FOR_GPU: Status = 209;
+pub(crate) const INVALID_KERNEL_FILE: Status = 218;
 pub(crate) const NOT_READY: Status = 600;
 
 pub(crate) const MEMCPY_DEFAULT: i32 = 4;

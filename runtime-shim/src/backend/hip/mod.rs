@@ -2,6 +2,7 @@
 
 pub(crate) mod api;
 mod chipstar;
+mod code_object;
 pub(crate) mod device_prop;
 mod driver;
 mod program;

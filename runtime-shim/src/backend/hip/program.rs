@@ -5,14 +5,14 @@ use std::ptr;
 
 use hipspv_format::fault;
 
-use super::HipDriver;
 use super::api::*;
+use super::{HipDriver, code_object};
 use crate::abi::Module;
-use crate::backend::{Function, Program, RawStream};
+use crate::backend::{self, Function, Program, RawStream};
 use crate::host::registry::Kind;
 use crate::launch::{Geometry, KernelLimits};
 use crate::sync::lock;
-use crate::{Device, DevicePtr, Error, Result};
+use crate::{Backend, Device, DevicePtr, Error, Result};
 
 pub(super) struct HipProgram {
     driver: &'static HipDriver,
@@ -58,8 +58,8 @@ impl HipProgram {
                 .kernels
                 .binary_search_by(|k| k.name.as_str().cmp(&name))
                 .is_ok(),
-            (None, Kind::Variable { .. }) => self.image.is_none_or(|image| names(image, symbol)),
-            (None, _) => true,
+            (None, Kind::Variable { size, .. }) => self.defines(symbol, size),
+            (None, _) => self.defines(symbol, 0),
         };
         if !exists {
             return Err(self.module.lacks(symbol));
@@ -67,14 +67,39 @@ impl HipProgram {
         Ok(registered.key(hip, symbol, kind))
     }
 
+    /// Whether the AMD image has `symbol`, as far as can be told.
+    fn defines(&self, symbol: &CStr, size: usize) -> bool {
+        self.image
+            .is_none_or(|image| code_object::defines(image, symbol, size))
+    }
+
     /// The runtime compiles or loads the module on the first call that needs it.
     fn explain(&self, error: Error) -> Error {
-        match error {
-            Error::Driver {
-                code: NO_BINARY_FOR_GPU,
-                ..
-            } => self.module.no_code(self.device),
-            other => other,
+        let Error::Driver {
+            backend: Backend::Rocm,
+            code: NO_BINARY_FOR_GPU | INVALID_KERNEL_FILE,
+            ..
+        } = error
+        else {
+            return error;
+        };
+        if self.image.is_none() {
+            return self.module.no_code(self.device);
+        }
+        // ROCm 6 unpacks a bundle for one GPU after another, and stops at the first without code.
+        let gpus = &backend::runtimes(Backend::Rocm)[0].devices;
+        let mut earlier = gpus[..self.device.ordinal()].iter();
+        match earlier.find(|&&gpu| self.module.image(gpu).is_err()) {
+            None => error,
+            Some(gpu) => Error::Unsupported {
+                device: self.device.to_string(),
+                module: self.module.label,
+                feature: format!(
+                    "code for {gpu} too, which ROCm lists first; add `{}` to its targets, \
+                     or hide that GPU with HIP_VISIBLE_DEVICES",
+                    gpu.properties().target
+                ),
+            },
         }
     }
 }
@@ -146,32 +171,4 @@ impl Function for HipFunction {
             }
         })
     }
-}
-
-/// Whether an AMD image has a symbol. Of a code object, only the string tables are searched.
-fn names(image: &[u8], symbol: &CStr) -> bool {
-    let symbol = symbol.to_bytes_with_nul();
-    let tables = string_tables(image).unwrap_or(vec![image]);
-    tables
-        .iter()
-        .any(|table| table.windows(symbol.len()).any(|text| text == symbol))
-}
-
-fn string_tables(elf: &[u8]) -> Option<Vec<&[u8]>> {
-    const SECTION_HEADER_SIZE: usize = 64;
-    const STRING_TABLE: [u8; 4] = 3_u32.to_le_bytes();
-    let word = |bytes: &[u8], at: usize| {
-        Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
-    };
-
-    elf.strip_prefix(b"\x7fELF")?;
-    let count = u16::from_le_bytes(*elf.get(0x3c..)?.first_chunk()?);
-    let sections = elf
-        .get(word(elf, 0x28)?..)?
-        .chunks_exact(SECTION_HEADER_SIZE)
-        .take(count.into());
-    sections
-        .filter(|section| section[4..8] == STRING_TABLE)
-        .map(|section| elf.get(word(section, 0x18)?..)?.get(..word(section, 0x20)?))
-        .collect()
 }

@@ -45,6 +45,7 @@ fn main() -> Result<()> {
         "synchronize" => synchronize(&stream()?)?,
         "two-streams" => two_streams(&stream()?, &stream()?)?,
         "two-devices" => two_devices(&Device::all()?)?,
+        "absent" => ask_for_absent_symbols(&stream()?),
         "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
         "host" => share_with_host_code(&stream()?)?,
         "host-count" => unsafe {
@@ -134,6 +135,15 @@ fn two_devices(devices: &[Device]) -> Result<()> {
         unsafe { kernels::add(&second, Launch::new(1, 2), 1, hipspv::Null, &mut foreign) };
     println!("{}", refusal.unwrap_err());
     Ok(())
+}
+
+fn ask_for_absent_symbols(stream: &Stream) {
+    let errors = [
+        kernels::fault.read(stream).err(),
+        unsafe { kernels::quire(stream, Launch::new(1, 1)) }.err(),
+    ];
+    let is_refusal = |error| matches!(error, Some(hipspv::Error::Symbol { .. }));
+    println!("{:?}", errors.map(is_refusal));
 }
 
 fn share_with_host_code(stream: &Stream) -> Result<()> {
