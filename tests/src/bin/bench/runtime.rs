@@ -139,6 +139,8 @@ pub(crate) fn measure() {
         }
     }
 
+    on_hip_runtime(&rust);
+
     let start =
         |program, arguments: &[&str]| time(|| on(Driver::Pocl, program, arguments).succeeds());
     let [ours, baseline] = in_turn(
