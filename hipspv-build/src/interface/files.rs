@@ -32,8 +32,16 @@ pub(super) fn is_third_party(header: &str) -> bool {
 /// libclang does not record a test of an undefined macro, so this looks at the text. It errs only
 /// towards yes, which costs a parse of each view.
 pub(super) fn may_vary_by_view(files: &[File<'_>]) -> bool {
+    any_of_the_users(files, may_vary)
+}
+
+pub(super) fn have_extern_templates(files: &[File<'_>]) -> bool {
+    any_of_the_users(files, |text| text.contains("extern template"))
+}
+
+fn any_of_the_users(files: &[File<'_>], test: fn(&str) -> bool) -> bool {
     let mut files = files.iter().filter(|file| !file.is_system_header());
-    files.any(|file| may_vary(&String::from_utf8_lossy(file.contents())))
+    files.any(|file| test(&String::from_utf8_lossy(file.contents())))
 }
 
 fn may_vary(text: &str) -> bool {

@@ -1,10 +1,11 @@
 //! Walks the user's declarations and sorts them into an interface.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use clang_sys::*;
 
-use super::clang::{Cursor, File};
+use super::clang::Cursor;
+use super::digests::Digests;
 use super::linking::{self, Attributes};
 use super::types::Types;
 use super::{Alias, Constant, HostFunction, Interface, Kernel, Name, Obstacle, Parameter};
@@ -40,9 +41,6 @@ pub(super) fn read<'u>(
     for &cursor in declarations {
         match cursor.kind() {
             _ if linking::is_function(cursor) => reader.function(cursor),
-            CXCursor_FunctionTemplate if cursor.definition().is_none() => {
-                reader.interface.declares.push(template_name(cursor));
-            }
             CXCursor_VarDecl => reader.variable(cursor),
             CXCursor_UnexposedDecl => reader.variable_template(cursor),
             CXCursor_EnumDecl if cursor.is_definition() => reader.enumeration(cursor),
@@ -64,7 +62,7 @@ struct Reader<'u> {
     /// The symbols of the kernels so far: an instance can be visited more than once.
     kernels: HashSet<String>,
     aliases: HashSet<Name>,
-    file_digests: HashMap<File<'u>, blake3::Hash>,
+    digests: Digests<'u>,
 }
 
 impl<'u> Reader<'u> {
@@ -74,7 +72,7 @@ impl<'u> Reader<'u> {
         }
         if linking::is_external(function) && !function.is_inline() {
             self.interface.defines.push(function.symbol());
-            let template = function.template().map(template_name);
+            let template = function.template().map(linking::template_name);
             self.interface.defines.extend(template);
         }
         let attributes = Attributes::of(function);
@@ -110,7 +108,7 @@ impl<'u> Reader<'u> {
             parameters = Err("it involves a lambda or another type with no name".to_owned());
         }
         let signature = declared.iter().map(|it| names::of_type(it.ty())).collect();
-        let digest = self.digest(kernel);
+        let digest = self.digests.kernel(kernel);
         self.interface.kernels.push(Kernel {
             name,
             symbol,
@@ -129,22 +127,6 @@ impl<'u> Reader<'u> {
             Type::Callback(_) => Err("it takes a pointer to a device function".to_owned()),
             ty => Ok(Parameter { name, ty }),
         }
-    }
-
-    /// A digest of a function's body after macro expansion, and of the file that defines it.
-    fn digest(&mut self, function: Cursor<'u>) -> String {
-        let mut hasher = blake3::Hasher::new();
-        if let Some(file) = function.file() {
-            let digest = self.file_digests.entry(file);
-            hasher.update(
-                digest
-                    .or_insert_with(|| blake3::hash(file.contents()))
-                    .as_bytes(),
-            );
-        }
-        let printed = function.printed();
-        hasher.update(&printed.as_bytes()[printed.find('{').unwrap_or(0)..]);
-        hasher.finalize().to_hex()[..16].to_owned()
     }
 
     fn host_function(&mut self, function: Cursor<'u>) {
@@ -238,11 +220,6 @@ impl<'u> Reader<'u> {
 fn parameters(function: Cursor<'_>) -> Vec<Cursor<'_>> {
     let indices = 0..function.parameter_count().unwrap_or(0) as u32;
     indices.map(|index| function.parameter(index)).collect()
-}
-
-/// Stands for all instances of a template: libclang hides those that are used but not defined.
-fn template_name(template: Cursor<'_>) -> String {
-    format!("template {}", names::of(template))
 }
 
 fn is_in_template(cursor: Cursor<'_>) -> bool {

@@ -3,6 +3,7 @@
 use clang_sys::*;
 
 use super::clang::Cursor;
+use super::names;
 
 /// The attributes that are written on a declaration.
 #[derive(Clone, Copy, Default)]
@@ -54,6 +55,24 @@ pub(super) fn is_function(cursor: Cursor<'_>) -> bool {
             | CXCursor_Destructor
             | CXCursor_ConversionFunction
     )
+}
+
+/// Stands for all instances of a template, or of a member of one: libclang hides those that are
+/// used but not defined.
+pub(super) fn template_name(template: Cursor<'_>) -> String {
+    format!("template {}", names::of(template))
+}
+
+/// The templates whose instances may be in another source: those that have no definition here or,
+/// since libclang hides `extern template` too, all of them if the source `has_extern` ones.
+pub(super) fn open_templates(declarations: &[Cursor<'_>], has_extern: bool) -> Vec<String> {
+    let templates = declarations.iter().flat_map(|&cursor| match cursor.kind() {
+        CXCursor_FunctionTemplate => vec![cursor],
+        CXCursor_ClassTemplate => cursor.children_where(is_function),
+        _ => Vec::new(),
+    });
+    let open = templates.filter(|it| has_extern || it.definition().is_none());
+    open.map(template_name).collect()
 }
 
 /// Whether a declaration, valid or not, is a reason for a host pass.

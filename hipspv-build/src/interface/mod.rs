@@ -8,6 +8,7 @@
 mod bounds;
 mod clang;
 mod constants;
+mod digests;
 mod files;
 mod items;
 mod layout;
@@ -67,7 +68,7 @@ pub(crate) fn read(
     root: &Utf8Path,
 ) -> Result<Reading, Error> {
     let unit = libclang.parse_file(source, args)?;
-    let cursors = unit.user_cursors();
+    let (cursors, files) = (unit.user_cursors(), unit.files());
     let declarations = items::declarations(&cursors);
     let mut interface = Interface::default();
     // libclang's queries can crash on declarations that it has not made sense of.
@@ -77,6 +78,9 @@ pub(crate) fn read(
         let bounds;
         (interface, bounds) = items::read(&declarations, types::Types::new(args));
         probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
+        let has_extern = files::have_extern_templates(&files);
+        let templates = linking::open_templates(&declarations, has_extern);
+        interface.declares.extend(templates);
     }
     interface.has_host_code = declarations.into_iter().any(linking::is_host_code);
     // `__FILE__` would tie the bindings to this checkout.
@@ -87,7 +91,7 @@ pub(crate) fn read(
             _ => true,
         });
 
-    let (files, headers) = (unit.files(), files::system_headers(&cursors));
+    let headers = files::system_headers(&cursors);
     interface.uses_system_headers = !headers.is_empty();
     interface.varies_by_view |= files::may_vary_by_view(&files)
         || headers.iter().any(|header| files::is_third_party(header));

@@ -24,7 +24,7 @@ pub(crate) struct Interface {
     pub definitions: Vec<Definition>,
     /// The symbols that it defines for other sources, and the templates that it has instances of.
     pub defines: Vec<String>,
-    /// The symbols and function templates that it declares without defining.
+    /// The symbols and templates that it declares without defining.
     pub declares: Vec<String>,
 }
 
@@ -60,7 +60,7 @@ pub(crate) struct Kernel {
     pub max_threads: Option<u32>,
     /// Whether it has internal linkage, so that other sources may reuse its name.
     pub is_internal: bool,
-    /// A digest of the definition, equal in sources that take it from one header.
+    /// A digest of the definition, equal in sources that make the same of one header.
     pub digest: String,
 }
 

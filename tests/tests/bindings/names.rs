@@ -77,6 +77,32 @@ fn what_a_shared_header_makes_differently_is_kept_apart() {
 }
 
 #[test]
+fn a_kernel_in_a_header_is_kept_apart_if_what_it_uses_differs() {
+    let header = "\
+static __device__ int twice(int n) { return n > 9 ? twice(n - 1) : 2 * SIZE; }
+static __device__ int one() { int local = 1; return local; }
+static __global__ void by_constant(int *x) { *x = twice(*x); }
+static __global__ void by_type(int *x) { *x = sizeof(Real); }
+template <int N> __global__ void by_function(int *x) { *x = op(N); }
+template __global__ void by_function<2>(int *);
+static __global__ void same(int *x) { *x = one(); }";
+    let source = |size: u32, real: &str, op: char| {
+        format!(
+            "constexpr int SIZE = {size};\nusing Real = {real};\n\
+             static __device__ int op(int x) {{ return x {op} 1; }}\n#include \"shared.h\""
+        )
+    };
+    let (a, b) = (source(1, "float", '+'), source(2, "double", '-'));
+    let sources = [("shared.h", header), ("a.hip", &a), ("b.hip", &b)];
+    let built = project("configured", "", &sources).build();
+    let apart = ["by_constant", "by_function_2", "by_type"];
+    assert_eq!(
+        launchers(built.bindings()),
+        [&["same"][..], &apart, &apart].concat()
+    );
+}
+
+#[test]
 fn two_thousand_kernels_get_launchers() {
     let kernel = |n| format!("/// Number {n}.\n__global__ void k{n}(int n, const float *x) {{}}\n");
     let source: String = (0..2000).map(kernel).collect();

@@ -156,11 +156,24 @@ fn host_code_can_use_what_only_device_sources_define() {
     let project = project("sources-used-by-host", "sources = ['*.hip']");
     let declaration = "#include <hip/hip_runtime.h>\n\
                        template <class T> __global__ void k(T *);\n\
+                       template <class T> struct Box { __host__ __device__ T get(); };\n\
                        __host__ __device__ float root(float);\n";
     for (name, code) in [
         (
             "host",
-            "extern \"C\" float run(float *x) { k<<<1, 1>>>(x); return root(2); }",
+            "extern \"C\" float run(float *x) { k<<<1, 1>>>(x); return root(Box<int>().get()); }",
+        ),
+        (
+            "member",
+            "template <class T> __host__ __device__ T Box<T>::get() { return 2; }\ntemplate struct Box<int>;",
+        ),
+        (
+            "external",
+            "template <class T> __global__ void e(T *) {}\ntemplate __global__ void e(int *);",
+        ),
+        (
+            "user",
+            "template <class T> __global__ void e(T *) {}\nextern template __global__ void e(int *);\nvoid use(int *x) { e<<<1, 1>>>(x); }",
         ),
         (
             "instance",
@@ -175,7 +188,7 @@ fn host_code_can_use_what_only_device_sources_define() {
         project.write(&format!("{name}.hip"), format!("{declaration}{code}"));
     }
     let ran = project.build().ran;
-    for name in ["instance", "maths"] {
+    for name in ["instance", "member", "external", "maths"] {
         assert!(
             ran.contains(&format!("compile {name}.hip for the host")),
             "{ran:?}"

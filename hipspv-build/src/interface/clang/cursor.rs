@@ -52,6 +52,7 @@ impl<'u> Cursor<'u> {
         unsigned_value() -> u64 = clang_getEnumConstantDeclUnsignedValue;
         parent() -> Option<Self> = clang_getCursorSemanticParent;
         definition() -> Option<Self> = clang_getCursorDefinition;
+        referenced() -> Option<Self> = clang_getCursorReferenced;
         /// The template, or the member of one, that this is an instance of.
         template() -> Option<Self> = clang_getSpecializedCursorTemplate;
         initializer() -> Option<Self> = clang_Cursor_getVarDeclInitializer;
@@ -115,6 +116,29 @@ impl<'u> Cursor<'u> {
                 true => CXChildVisit_Break,
                 false => CXChildVisit_Recurse,
             })
+    }
+
+    /// The declarations that the nodes below this one name or call, in their order.
+    pub(crate) fn references(self) -> Vec<Self> {
+        let kinds = [
+            CXCursor_DeclRefExpr,
+            CXCursor_MemberRefExpr,
+            CXCursor_CallExpr,
+            CXCursor_TypeRef,
+        ];
+        let mut found = Vec::new();
+        self.visit(&mut |child| {
+            if kinds.contains(&child.kind()) {
+                found.extend(child.referenced());
+            }
+            CXChildVisit_Recurse
+        });
+        found
+    }
+
+    /// Tells a declaration from every other in its unit.
+    pub(crate) fn identity(self) -> usize {
+        self.raw.data[0].addr()
     }
 
     /// Returns whether `visitor` broke off.
