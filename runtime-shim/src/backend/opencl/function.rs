@@ -2,7 +2,8 @@
 
 use std::ffi::c_void;
 use std::ptr::{self, null};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use hipspv_format::spirv::Parameter;
 
@@ -32,7 +33,8 @@ pub(super) struct OpenClFunction {
 
 #[derive(Default)]
 struct History {
-    has_been_launched: bool,
+    /// Whether a launch has been queued that is not known to have failed.
+    has_been_launched: Arc<AtomicBool>,
     /// The generation of allocations that the driver was last told of.
     told_of: u64,
 }
@@ -134,11 +136,12 @@ impl OpenClFunction {
                     )
                 )
             };
-            if history.has_been_launched {
+            if history.has_been_launched.load(Ordering::Relaxed) {
                 return launch(ptr::null_mut());
             }
-            state.first_launches.push(Marker::of(api, launch)?);
-            history.has_been_launched = true;
+            let first = (Marker::of(api, launch)?, history.has_been_launched.clone());
+            first.1.store(true, Ordering::Relaxed);
+            state.first_launches.push(first);
             Ok(())
         })
     }

@@ -1,7 +1,7 @@
 //! A HIP stream, as an in-order command queue.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::{mem, ptr};
 
 use super::context::{Context, Role};
@@ -30,7 +30,8 @@ pub(super) struct State {
     pub(super) scratch: Scratch,
     /// The first launch of each kernel, until it is known to have run. A driver may compile and
     /// link only then, and tell of a failure in no way but through the launch's own event.
-    pub(super) first_launches: Vec<Marker>,
+    /// The flag is cleared if it fails, so that the next launch is watched too.
+    pub(super) first_launches: Vec<(Marker, Arc<AtomicBool>)>,
     /// Profiling slows every command, so a stream moves to a queue that has it only when an event
     /// is first timed. This is the queue that it left.
     untimed: Option<Handle>,
@@ -176,9 +177,10 @@ impl Queue {
         let mut outcome = Ok(());
         lock(&self.state)
             .first_launches
-            .retain(|launch| match launch.is_complete() {
+            .retain(|(launch, has_been_launched)| match launch.is_complete() {
                 Ok(is_complete) => !is_complete,
                 Err(failure) => {
+                    has_been_launched.store(false, Ordering::Relaxed);
                     outcome = Err(failure);
                     false
                 }
