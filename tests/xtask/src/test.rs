@@ -12,7 +12,7 @@ use crate::{cargo, tools};
 const SUITES: &str = "tests/suites";
 
 /// The device suites that run optimised as well.
-const RELEASE_SUITES: [&str; 1] = ["conformance"];
+const RELEASE_SUITES: [&str; 2] = ["conformance", "language"];
 
 const SYSTEM_PACKAGES: &str = include_str!("../system-packages.txt");
 const RUST_TARGETS: &str = include_str!("../rust-targets.txt");
