@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iterator>
 #include <string>
+#include <tuple>
 
 #include "timing.h"
 
@@ -45,7 +46,7 @@ int main(int, char **arguments) {
   if (arguments[2] == std::string("first")) return 0;
 
   measure("launch", 201, 500, launch, [&] { CHECK(clFinish(queue)); });
-  for (auto [name, bytes, batches] : {std::tuple("4KB", 4 << 10, 2001), {"256MB", 256 << 20, 11}}) {
+  for (auto [name, bytes, batches] : {std::tuple("4KB", 4 << 10, 2001), std::tuple("256MB", 256 << 20, 11)}) {
     std::vector<char> host(bytes, 1);
     void *buffer = allocate(bytes);
     measure((std::string("upload-") + name).c_str(), batches, 1, [&] { copy(buffer, host.data(), host.size()); }, [] {});
