@@ -52,10 +52,12 @@ pub(crate) fn create_parent(path: &Utf8Path) -> Result<(), FileError> {
         .map_or(Ok(()), |folder| fs::create_dir_all(folder).at(folder))
 }
 
-/// Writes a file, making its folder first.
+/// Writes a file, and makes its folder if need be.
 pub(crate) fn write(path: &Utf8Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
-    create_parent(path)?;
-    fs::write(path, contents).at(path)
+    fs::write(path, &contents).or_else(|_| {
+        create_parent(path)?;
+        fs::write(path, contents).at(path)
+    })
 }
 
 /// Writes a file that other processes may be reading: they see all of it or none.

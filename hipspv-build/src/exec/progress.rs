@@ -43,7 +43,9 @@ pub struct Failure {
 pub(crate) fn announce(news: &impl Serialize) {
     let file =
         env::unwatched(PROGRESS_VARIABLE).map(|path| File::options().append(true).open(path));
-    if let (Some(Ok(mut file)), Ok(json)) = (file, serde_json::to_string(news)) {
+    if let Some(Ok(mut file)) = file
+        && let Ok(json) = serde_json::to_string(news)
+    {
         // A build does not fail for want of an audience.
         let _ = file.write_all(format!("{json}\n").as_bytes());
     }

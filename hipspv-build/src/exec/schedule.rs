@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::{io, thread};
 
 use jobserver::{Acquired, Client};
@@ -103,8 +103,19 @@ pub(super) fn run<E: Send + 'static>(
 
     let mut graph = Graph::new(nodes);
     let mut failures = Vec::new();
-    let (mut running, mut requested, mut tokens) = (0, 0, Vec::new());
+    let (mut workers, mut running, mut requested, mut tokens) = (0, 0, 0, Vec::new());
+    let (jobs, queue) = mpsc::channel();
+    let queue = Mutex::new(queue);
+    let next_job = || queue.lock().unwrap().recv();
+    let work = || {
+        while let Ok(job) = next_job() {
+            let result = panic::catch_unwind(AssertUnwindSafe(|| attempt(job)));
+            drop(sender.send(Message::Ended(job, result)));
+        }
+    };
     thread::scope(|scope| {
+        // The workers stop when this is dropped, however the loop is left.
+        let jobs = jobs;
         loop {
             if !failures.is_empty() {
                 graph.ready.clear();
@@ -113,12 +124,12 @@ pub(super) fn run<E: Send + 'static>(
             while running <= tokens.len()
                 && let Some((_, Reverse(job))) = graph.ready.pop()
             {
-                let (sender, attempt) = (sender.clone(), &attempt);
-                let worker = thread::Builder::new().stack_size(STACK_SIZE);
-                worker.spawn_scoped(scope, move || {
-                    let result = panic::catch_unwind(AssertUnwindSafe(|| attempt(job)));
-                    drop(sender.send(Message::Ended(job, result)));
-                })?;
+                if workers == running {
+                    let worker = thread::Builder::new().stack_size(STACK_SIZE);
+                    worker.spawn_scoped(scope, work)?;
+                    workers += 1;
+                }
+                jobs.send(job).expect("the receiver outlives this scope");
                 running += 1;
             }
             if running == 0 {
@@ -153,8 +164,8 @@ pub(super) fn run<E: Send + 'static>(
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Barrier;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-    use std::sync::{Barrier, Mutex};
 
     use super::*;
 
