@@ -1,13 +1,15 @@
 //! Tidies what clang prints, so that each diagnostic is shown once and not once for each target.
 
-/// Drops the lines that only count or repeat what came before.
+/// Drops the lines that tell the user nothing.
 pub(super) fn tidy(stderr: &str) -> String {
     let is_noise = |line: &&str| {
-        line.contains(" generated when compiling for ")
+        line.is_empty() || line.contains(" generated when compiling for ")
             || line.ends_with(" generated.")
             || line.contains("command failed with exit code")
             // `opt` needs no SPIR-V backend to run chipStar's passes.
             || line.contains("WARNING: failed to create target machine")
+            // SPIR-V triples that differ only in their version or vendor link well.
+            || line.starts_with("warning: Linking two") && line.matches("' is 'spirv64").count() == 2
     };
     let lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).collect();
     lines.join("\n")

@@ -99,6 +99,18 @@ fn only_bundles_for_amd_alone_are_compressed() {
 }
 
 #[test]
+fn linking_device_code_warns_of_nothing() {
+    let project = project(
+        "targets-rdc",
+        "sources = ['*.hip']\ntargets = ['spirv64', 'gfx1100', 'amdgcnspirv']\nrdc = true",
+    );
+    project
+        .write("a.hip", KERNEL)
+        .write("b.hip", KERNEL.replace("fill", "other"));
+    assert_eq!(project.build().warnings(), [""; 0]);
+}
+
+#[test]
 fn debug_information_goes_only_where_it_is_valid() {
     let project = project(
         "targets-debug",

@@ -63,6 +63,8 @@ fn disassembled(project: &Project, file: &str) -> String {
     // Functions from a precompiled header may come in another order.
     let mut functions = Vec::from_iter(code.split("\n\n").map(str::trim));
     functions.sort_unstable();
+    // The last one has the padding after it, and clang's own stubs come last.
+    functions.retain(|function| !function.starts_with("<__cxa_"));
     run("llvm-readelf", &["--notes"]) + &functions.join("\n")
 }
 
