@@ -1,6 +1,6 @@
 //! Finds and describes the device code in any file, whoever made it.
 //!
-//! A file has [`Section`]s, a section holds [`FatBinary`]s, and a fat binary has one [`Image`] for
+//! A file has `Section`s, a section holds `FatBinary`s, and a fat binary has one `Image` for
 //! each target. None of the input is trusted: sizes are checked before anything is allocated, and
 //! at most one compressed bundle is unpacked at a time.
 
