@@ -125,7 +125,9 @@ impl Planner<'_> {
             let command = frontend
                 .command()
                 .arg("-S")
-                .xclang(["-emit-pch", "-fno-pch-timestamp"]);
+                .xclang(["-emit-pch", "-fno-pch-timestamp"])
+                // Otherwise every source would instantiate again what the headers themselves use.
+                .xclang(["-fpch-instantiate-templates"]);
             let command = command.arg(&preamble).output(&output);
             let step = Step::new(Stage::Precompile, "headers", command, &output);
             let parse = Parse {

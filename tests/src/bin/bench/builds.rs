@@ -172,7 +172,7 @@ pub(crate) fn large() {
 }
 
 pub(crate) fn templates() {
-    Workload::new("templates", &workloads::templates(), false).cold("3 template-heavy files", 3);
+    Workload::new("templates", &workloads::templates(), false).cold("3 template-heavy files", 1);
 }
 
 pub(crate) fn host_code() {
@@ -180,7 +180,7 @@ pub(crate) fn host_code() {
 }
 
 pub(crate) fn rdc() {
-    Workload::new("rdc", &workloads::rdc(), true).cold("12 files with rdc", 3);
+    Workload::new("rdc", &workloads::rdc(), true).cold("12 files with rdc", 1);
 }
 
 /// chipStar's `hipcc`, with its headers ahead of a distribution's.
@@ -218,7 +218,7 @@ pub(crate) fn hipcc() {
         hipcc
     };
     let [baseline, builtin, chipstar] = in_turn(
-        3,
+        1,
         [
             &mut || workload.compile(&workload.files, in_project),
             &mut || with("builtin"),

@@ -68,7 +68,7 @@ pub(crate) fn measure() {
         ("LIBCLANG_PATH", libclang.as_str()),
     ];
     let [ours, baseline] = in_turn(
-        3,
+        1,
         [&mut || first_build(&ours, &[]), &mut || {
             first_build(&baseline, &env)
         }],
