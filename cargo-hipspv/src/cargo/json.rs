@@ -9,15 +9,15 @@ use cargo_metadata::{Message, MetadataCommand, Package};
 use hipspv_build::tooling::{self, WorkFolder};
 use serde_json::{Value, json};
 
+use super::invocation::{Journal, Outcome};
 use super::packages::root;
-use super::session::{Journal, Outcome};
-use super::{Flags, Session};
+use super::{Flags, Invocation};
 
-/// Runs `session`, whose arguments ask for JSON.
-pub(crate) fn run(mut session: Session, flags: Flags) -> Result<Outcome> {
+/// Runs `invocation`, whose arguments ask for JSON.
+pub(crate) fn run(mut invocation: Invocation, flags: Flags) -> Result<Outcome> {
     let (reader, writer) = io::pipe()?;
-    session.cargo.stdout(writer);
-    let journal = session.journal()?;
+    invocation.cargo.stdout(writer);
+    let journal = invocation.journal()?;
 
     let mut members = MetadataCommand::new();
     members.no_deps().cargo_path(super::program());
@@ -25,7 +25,7 @@ pub(crate) fn run(mut session: Session, flags: Flags) -> Result<Outcome> {
         members.manifest_path(path);
     }
     let relay = thread::spawn(move || relay(reader, journal, &members));
-    let outcome = session.run()?;
+    let outcome = invocation.run()?;
     relay.join().expect("the relay does not panic")?;
     Ok(outcome)
 }

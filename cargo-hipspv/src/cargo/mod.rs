@@ -2,9 +2,9 @@
 
 mod child;
 mod flags;
+mod invocation;
 pub(crate) mod json;
 mod packages;
-mod session;
 
 use std::env;
 use std::ffi::OsString;
@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use self::flags::Flags;
+pub(crate) use self::invocation::{Invocation, OffloadArch, TARGETS_VARIABLE};
 pub(crate) use self::packages::{Packages, Prebuilt};
-pub(crate) use self::session::{OffloadArch, Session, TARGETS_VARIABLE};
 use crate::shell::{self, ChildFailed};
 
 /// The cargo that started this command, or else the one on `PATH`.

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Message, MetadataCommand, Package};
 use hipspv_build::tooling::WorkFolder;
 
-use super::{OffloadArch, Session};
+use super::{Invocation, OffloadArch};
 use crate::shell::ChildFailed;
 
 /// Cargo's options for choosing what to build.
@@ -85,15 +85,15 @@ impl Packages {
 
     /// Runs `cargo check` on `packages`.
     pub(crate) fn check(&self, packages: &[Package], prebuilt: Prebuilt) -> Result<Built> {
-        let mut session = Session::new("check", &self.offload_arch)?;
-        let (journal, mut messages) = (session.journal()?, tempfile::tempfile()?);
+        let mut invocation = Invocation::new("check", &self.offload_arch)?;
+        let (journal, mut messages) = (invocation.journal()?, tempfile::tempfile()?);
         let mode = match prebuilt {
             Prebuilt::Store => "store",
             Prebuilt::Check => "check",
             Prebuilt::Bypass => "bypass",
         };
         let names: Vec<_> = packages.iter().map(|p| p.name.as_str()).collect();
-        (session.cargo.env("HIPSPV_PREBUILD", mode))
+        (invocation.cargo.env("HIPSPV_PREBUILD", mode))
             .env("HIPSPV_PREBUILD_PACKAGES", names.join(","))
             .args(packages.iter().map(|p| format!("--package={}", p.id)))
             .args(self.manifest_flag())
@@ -112,7 +112,7 @@ impl Packages {
             .args(self.profile.iter().map(|name| format!("--profile={name}")))
             .arg("--message-format=json-render-diagnostics")
             .stdout(messages.try_clone()?);
-        let result = ChildFailed::check(session.run()?.status);
+        let result = ChildFailed::check(invocation.run()?.status);
 
         let mut libraries = Vec::new();
         messages.rewind()?;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::cargo::{Flags, OffloadArch, Session, json};
+use crate::cargo::{Flags, Invocation, OffloadArch, json};
 use crate::shell::ChildFailed;
 
 #[derive(clap::Args)]
@@ -26,11 +26,11 @@ impl Verb {
 
     pub(crate) fn run(self, verb: &str) -> Result<()> {
         let flags = self.flags();
-        let mut session = Session::new(verb, &self.offload_arch)?;
-        session.cargo.args(&self.for_cargo);
+        let mut invocation = Invocation::new(verb, &self.offload_arch)?;
+        invocation.cargo.args(&self.for_cargo);
         let outcome = match flags.wants_json_diagnostics() {
-            true => json::run(session, flags)?,
-            false => session.run()?,
+            true => json::run(invocation, flags)?,
+            false => invocation.run()?,
         };
         if flags.timings() {
             outcome.progress.print_timings()?;

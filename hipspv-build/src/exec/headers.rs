@@ -101,8 +101,8 @@ mod tests {
     fn the_search_path_is_in_clangs_order() {
         let jobs = r#"clang version 22
  "clang" "-cc1" "-idirafter" "/late" "-internal-isystem" "/std" "-I" "a b" "-I/cpath" "-isystem" "/sdk""#;
-        let search = parse_search_path(jobs, "/root".into());
-        assert_eq!(search.user, ["/root/a b", "/cpath"]);
+        let search = parse_search_path(jobs, "/crate".into());
+        assert_eq!(search.user, ["/crate/a b", "/cpath"]);
         assert_eq!(search.system, ["/sdk", "/std", "/late"]);
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct OffloadArch {
     offload_arch: Vec<String>,
 }
 
-pub(crate) struct Session {
+pub(crate) struct Invocation {
     pub(crate) cargo: Command,
     journal: NamedTempFile,
 }
@@ -35,14 +35,14 @@ pub(crate) struct Outcome {
     pub(crate) progress: Tracker,
 }
 
-/// Reads the lines that build scripts append to a session's journal.
+/// Reads the lines that build scripts append to an invocation's journal.
 pub(super) struct Journal {
     file: BufReader<File>,
     /// What there is so far of a line that is being written.
     line: Vec<u8>,
 }
 
-impl Session {
+impl Invocation {
     pub(crate) fn new(verb: &str, targets: &OffloadArch) -> Result<Self> {
         toolchain::offer_setup()?;
         let journal = NamedTempFile::with_prefix("hipspv-")?;
