@@ -187,7 +187,7 @@ static FIRST: extern "C" fn() = start;
 
 fn main() {
     println!("time {}", START.get().unwrap().elapsed().as_nanos());
-    assert_eq!(hipspv::modules().count(), 100);
+    assert_eq!(hipspv::modules().len(), 100);
 }"#;
 
 pub(crate) fn registration() {
