@@ -199,7 +199,8 @@ pub(crate) fn registration() {
         for module in 0..100 {
             folder.write(
                 &format!("m{module}.hip"),
-                format!("{kernels}{host_code}").replace('@', &module.to_string()),
+                format!("#include <hip/hip_runtime.h>\n{kernels}{host_code}")
+                    .replace('@', &module.to_string()),
             );
         }
         let binary = program(
