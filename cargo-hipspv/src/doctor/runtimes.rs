@@ -69,6 +69,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_driver_without_spirv_gets_its_fix() {
+        let problem = Problem::NoSpirv {
+            device: "Old CPU".to_owned(),
+        };
+        let report = with_problem(Finding::new(Status::Absent, "PoCL"), problem).to_string();
+        assert_eq!(
+            Vec::from_iter(report.lines().map(str::trim)),
+            [
+                "warning  PoCL",
+                "Old CPU does not take SPIR-V",
+                "fix: use a newer driver, or ROCm for an AMD GPU; for a CPU device, run `cargo hipspv setup`",
+            ]
+        );
+    }
+
+    #[test]
     fn a_driver_file_that_cannot_be_opened_gets_its_fix() {
         // Not even root can open a folder for writing.
         let folder = tempfile::tempdir().unwrap();

@@ -10,6 +10,7 @@ mod memory;
 mod program;
 mod queue;
 mod requirements;
+mod vendors;
 
 use std::path::Path;
 
@@ -42,7 +43,16 @@ pub(super) fn discover() -> Vec<Runtime> {
     if is_chosen {
         loaders.extend(cl::installed(cl::LOADER));
     }
-    let mut runtimes = report("OpenCL", cl::platforms_of_loader(loaders));
+    // A process can hold one PoCL: the second one's plugins bind to the first. The loader would
+    // load a distribution's, which often takes no SPIR-V, so then we do without the loader.
+    let has_own_pocl = !is_chosen && cl::installed(POCL).is_some();
+    let others = has_own_pocl.then(|| vendors::beside_pocl(Path::new(vendors::FOLDER)));
+    let mut runtimes = match others.flatten() {
+        Some(drivers) => (drivers.into_iter())
+            .flat_map(|driver| report("OpenCL", cl::platforms_of_driver(vec![driver])))
+            .collect(),
+        None => report("OpenCL", cl::platforms_of_loader(loaders)),
+    };
     let has_pocl = runtimes
         .iter()
         .any(|r| r.name == POCL_PLATFORM && !r.devices.is_empty());
