@@ -25,8 +25,6 @@ pub(crate) enum Error {
     UnknownRename(String),
     /// A rename asks for something that is not a Rust identifier.
     InvalidRename(String),
-    /// bindgen failed.
-    Bindgen(String),
 }
 
 impl fmt::Display for Error {
@@ -56,7 +54,6 @@ impl fmt::Display for Error {
                 f,
                 "cannot rename anything to `{name}`: it is not a Rust identifier"
             ),
-            Self::Bindgen(reason) => write!(f, "bindgen failed: {reason}"),
         }
     }
 }

@@ -16,7 +16,7 @@ mod write;
 use std::collections::BTreeMap;
 
 use crate::host::HostTarget;
-use crate::interface::{Interface, Libclang, View};
+use crate::interface::{Interface, View};
 pub(crate) use error::Error;
 
 /// Everything that one `Build::compile` makes.
@@ -49,7 +49,7 @@ pub(crate) struct Source<'a> {
 }
 
 /// The Rust source of a library's bindings.
-pub(crate) fn generate(libclang: &Libclang, library: &Library<'_>) -> Result<String, Error> {
+pub(crate) fn generate(library: &Library<'_>) -> Result<String, Error> {
     let mut sources = Vec::new();
     for (module, contents) in library.modules.iter().enumerate() {
         for source in &contents.sources {
@@ -57,5 +57,5 @@ pub(crate) fn generate(libclang: &Libclang, library: &Library<'_>) -> Result<Str
         }
     }
     sources.sort_by_key(|source| source.path);
-    write::library(libclang, library, &name::items(library, &sources)?)
+    Ok(write::library(library, &name::items(library, &sources)?))
 }

@@ -91,7 +91,7 @@ impl Planner<'_> {
     }
 
     fn bindings(&mut self, modules: &[Module]) -> Utf8PathBuf {
-        let (settings, libclang) = (self.settings, &self.toolchain.compilers[0].libclang);
+        let settings = self.settings;
         let source = |unit: &Unit| BoundSource {
             label: unit.source.label.clone(),
             internal_suffix: if settings.rdc {
@@ -113,7 +113,6 @@ impl Planner<'_> {
         let output = settings.bindings_file();
         let task = Task::Bind(Bind {
             name: settings.context.name.clone(),
-            libclang: libclang.clone(),
             host: Text(settings.context.host.clone()),
             symbol_prefix: settings.symbol_prefix(),
             renames: settings.renames.clone(),
@@ -126,7 +125,7 @@ impl Planner<'_> {
         // It is quick, and its errors are worth having before all the rest has been compiled.
         self.add(Step {
             weight: u64::MAX,
-            ..step.inputs(interfaces).tools([libclang])
+            ..step.inputs(interfaces)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Getters and setters for bit-fields.
 //!
-//! They follow the device's bit offsets, which on Windows are not those that bindgen would use.
+//! They follow the device's bit offsets, which on Windows are not the host compiler's.
 
 use std::collections::HashSet;
 

@@ -1,9 +1,9 @@
-//! Enums, and for every type its bytemuck traits and the proof of its layout.
+//! The flat module: each item, and for every type its traits and the proof of its layout.
 
 use super::layout::{Layout, Layouts, Role};
 use super::out::Out;
 use super::table::{Context, Table};
-use super::{bit_fields, docs, values};
+use super::{bit_fields, docs, flat, values};
 use crate::bindings::item::Item;
 use crate::interface::{Definition, Shape, Type};
 
@@ -16,22 +16,34 @@ fn hipspv_are_valid<T: ::hipspv::bytemuck::CheckedBitPattern>(bytes: &[u8]) -> b
     values.all(|it| try_pod_read_unaligned::<T>(it).is_ok())
 }";
 
-pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>) {
+pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>, symbol_prefix: &str) {
     let mut layouts = Layouts::default();
     let (mut has_bit_fields, mut has_bool) = (false, false);
     for placed in table.flat_items() {
-        let Item::Definition(definition) = placed.entry.item else {
-            continue;
-        };
         let context = Context::flat(table, placed);
-        let layout = layouts.of(context, definition);
         out.gap();
+        let definition = match placed.entry.item {
+            Item::Definition(definition) => definition,
+            Item::Function(function) => {
+                flat::function(out, context, function, symbol_prefix);
+                continue;
+            }
+            _ => continue,
+        };
+        let layout = layouts.of(context, definition);
         match &definition.shape {
             Shape::Enum(integer, enumerators) => {
                 out.line(&docs::convert(&definition.doc));
                 values::enumeration(out, context.flat_name(), *integer, enumerators);
             }
             Shape::Record(record) => {
+                flat::record(out, context, definition, record, &layout);
+                out.open(&format!(
+                    "impl ::core::default::Default for {}",
+                    context.flat_name()
+                ));
+                out.line("fn default() -> Self {\n    ::hipspv::bytemuck::Zeroable::zeroed()\n}");
+                out.close("");
                 assertions(out, context.flat_name(), definition, &layout);
                 has_bit_fields |= bit_fields::accessors(out, context, record, &layout);
             }

@@ -29,9 +29,16 @@ pub(super) enum Role<'a> {
 
 pub(super) struct Layout<'a> {
     pub members: Vec<Member<'a>>,
-    /// The limit on the alignment of members, in a packed type.
-    pub pack: Option<u64>,
+    pub repr: Repr,
     pub traits: Traits,
+}
+
+/// How a type's alignment compares with that of its members.
+#[derive(Clone, Copy)]
+pub(super) enum Repr {
+    Natural,
+    Packed,
+    Aligned,
 }
 
 /// What decides where a Rust type can be, and which traits it can have.
@@ -44,6 +51,8 @@ pub(super) struct Traits {
     /// It has a `bool` outside unions, so some bytes are not a value.
     pub has_bool: bool,
     pub has_host_pointer: bool,
+    /// It is or has a union, which can be neither printed nor compared.
+    pub has_union: bool,
 }
 
 /// The layouts worked out so far, by flat name.
@@ -64,7 +73,7 @@ impl<'a> Layouts<'a> {
             Shape::Record(record) => self.record(context, definition, record),
             Shape::Enum(integer, _) => Layout {
                 members: Vec::new(),
-                pack: None,
+                repr: Repr::Natural,
                 traits: Traits::aligned(integer.size()),
             },
         });
@@ -104,7 +113,7 @@ impl<'a> Layouts<'a> {
     ) -> Layout<'a> {
         let mut layout = Layout {
             members: Vec::new(),
-            pack: None,
+            repr: Repr::Natural,
             traits: Traits::aligned(whole.align),
         };
         let is_packed = self.is_packed(context, whole);
@@ -130,9 +139,9 @@ impl<'a> Layouts<'a> {
             let (word, role, traits) = if field.is_bit_field {
                 (filler("bits"), Role::Bits(run), Traits::aligned(1))
             } else if fits && !(own.has_raised_align && is_packed) {
-                layout.pack = layout
-                    .pack
-                    .or((own.align > whole.align).then_some(whole.align));
+                if own.align > whole.align {
+                    layout.repr = Repr::Packed;
+                }
                 (field.name.clone(), Role::Field(field), own)
             } else {
                 (
@@ -157,6 +166,7 @@ impl<'a> Layouts<'a> {
             layout.traits.has_padding |= traits.has_padding;
             layout.traits.has_bool |= traits.has_bool && !record.is_union;
             layout.traits.has_host_pointer |= traits.has_host_pointer;
+            layout.traits.has_union |= traits.has_union;
             (end, natural_align) = (end.max(offset + size), natural_align.max(align));
         }
         if end.next_multiple_of(whole.align) < whole.size {
@@ -170,8 +180,10 @@ impl<'a> Layouts<'a> {
         } else {
             layout.traits.has_padding |= end < whole.size;
         }
-        // bindgen states any alignment from 16 up.
-        layout.traits.has_raised_align |= natural_align < whole.align || whole.align >= 16;
+        if natural_align < whole.align {
+            (layout.repr, layout.traits.has_raised_align) = (Repr::Aligned, true);
+        }
+        layout.traits.has_union |= record.is_union;
         layout
     }
 

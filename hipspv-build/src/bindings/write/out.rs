@@ -52,6 +52,12 @@ impl Out {
         self.depth += 1;
     }
 
+    /// Writes a function that has no body.
+    pub(super) fn declare_function(&mut self, head: &str, parameters: &[String], result: &str) {
+        let tail = format!("){result};");
+        self.separated(&format!("{head}("), parameters, &tail, LINE_WIDTH);
+    }
+
     fn separated(&mut self, head: &str, items: &[String], tail: &str, width: usize) {
         let joined = items.join(", ");
         let line = format!("{head}{joined}{tail}");

@@ -6,7 +6,7 @@ use crate::bindings::item::{Item, Namespace};
 use crate::bindings::merge::Merged;
 use crate::bindings::name::{Contents, Placed};
 use crate::bindings::words;
-use crate::interface::{Definition, Name, Scalar, Type};
+use crate::interface::{Definition, Name, Parameter, Prototype, Scalar, Type};
 
 /// The variables of the code in the flat module, which an enum of the same name would break.
 const LOCAL_VARIABLES: &str = "at bit bits bytes f is_signed it other s sign state value values";
@@ -139,9 +139,20 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The Rust type of data on the device.
+    /// The Rust type of data in the item. Only host functions, and the types that nothing else
+    /// uses, have raw pointers.
     pub(super) fn spell(self, ty: &'a Type) -> String {
+        let is_hosts = || self.is_flat && !self.is_device_type();
         match ty {
+            Type::Pointer { pointee, is_const } if is_hosts() => {
+                let access = if *is_const { "const" } else { "mut" };
+                format!("*{access} {}", self.spell(pointee))
+            }
+            Type::Callback(prototype) if is_hosts() => {
+                let (parameters, result) = self.spell_prototype(prototype, |_, _| String::new());
+                let parameters = parameters.join(", ");
+                format!("::core::option::Option<unsafe extern \"C\" fn({parameters}){result}>")
+            }
             Type::Scalar(Scalar::Half) => "::hipspv::Half".to_owned(),
             Type::Scalar(Scalar::Bfloat16) => "::hipspv::Bfloat16".to_owned(),
             Type::Scalar(scalar) => words::scalar_name(*scalar),
@@ -161,6 +172,22 @@ impl<'a> Context<'a> {
             Type::Named(name) if !self.is_void(ty) => self.path_to(name),
             _ => "::core::ffi::c_void".to_owned(),
         }
+    }
+
+    /// The parameters of a host function, each after its `label`, and its arrow and result.
+    pub(super) fn spell_prototype(
+        self,
+        prototype: &'a Prototype,
+        mut label: impl FnMut(usize, &Parameter) -> String,
+    ) -> (Vec<String>, String) {
+        let parameters = prototype.parameters.iter().enumerate();
+        let parameters = parameters.map(|(index, it)| label(index, it) + &self.spell(&it.ty));
+        let rest = prototype.is_variadic.then(|| "...".to_owned());
+        let result = match &prototype.result {
+            Type::Void => String::new(),
+            ty => format!(" -> {}", self.spell(ty)),
+        };
+        (parameters.chain(rest).collect(), result)
     }
 
     fn path_to(self, name: &'a Name) -> String {

@@ -7,7 +7,7 @@ use std::{ptr, slice};
 use clang_sys::*;
 
 use super::unit::Unit;
-use super::{File, FromRaw, Ty, accessors};
+use super::{File, FromRaw, Ty, accessors, call, library};
 
 /// A node of a [`Unit`]'s syntax tree.
 #[derive(Clone, Copy)]
@@ -144,13 +144,23 @@ impl<'u> Cursor<'u> {
     /// Returns whether `visitor` broke off.
     fn visit(self, mut visitor: &mut dyn FnMut(Self) -> CXChildVisitResult) -> bool {
         type Visitor<'a> = &'a mut dyn FnMut(Cursor<'_>) -> CXChildVisitResult;
-        extern "C" fn call(child: CXCursor, _: CXCursor, data: CXClientData) -> CXChildVisitResult {
+        extern "C" fn relay(
+            child: CXCursor,
+            _: CXCursor,
+            data: CXClientData,
+        ) -> CXChildVisitResult {
             // SAFETY: `data` is the visitor below, and `child` is from the unit that it expects.
             let visitor = unsafe { &mut *data.cast::<Visitor<'_>>() };
             visitor(Cursor::from_raw(child))
         }
-        // SAFETY: the unit is alive, and `call` is not called after this returns.
-        unsafe { clang_visitChildren(self.raw, call, (&raw mut visitor).cast()) != 0 }
+        // SAFETY: the unit is alive, and `relay` is not called after this returns.
+        unsafe {
+            call!(clang_visitChildren(
+                self.raw,
+                relay,
+                (&raw mut visitor).cast()
+            )) != 0
+        }
     }
 
     /// The file in which this is written, or in which the macro that makes it is used.
@@ -161,20 +171,29 @@ impl<'u> Cursor<'u> {
     /// Whether this is written in a file that is not a system header.
     pub(crate) fn is_users(self) -> bool {
         // SAFETY: the lifetime keeps the unit alive.
-        unsafe { clang_Location_isInSystemHeader(self.location()) == 0 && self.file().is_some() }
+        unsafe {
+            call!(clang_Location_isInSystemHeader(self.location())) == 0 && self.file().is_some()
+        }
     }
 
     /// The file that an `#include` found.
     pub(crate) fn included_file(self) -> Option<File<'u>> {
         // SAFETY: the lifetime keeps the unit alive.
-        File::new(self.unit(), unsafe { clang_getIncludedFile(self.raw) })
+        File::new(self.unit(), unsafe {
+            call!(clang_getIncludedFile(self.raw))
+        })
     }
 
     /// The offset of a base within `derived`, in bits. libclang tells it from version 20.
     pub(crate) fn base_bit_offset(self, derived: Self) -> Option<u64> {
         // SAFETY: the function is there, and the lifetime keeps the unit alive.
-        let offset = || unsafe { clang_getOffsetOfBase(derived.raw, self.raw) };
-        Option::from_raw(clang_getOffsetOfBase::is_loaded().then(offset)?)
+        let offset = || unsafe { call!(clang_getOffsetOfBase(derived.raw, self.raw)) };
+        Option::from_raw(
+            library::active()
+                .clang_getOffsetOfBase
+                .is_some()
+                .then(offset)?,
+        )
     }
 
     /// The declaration as clang prints it, with macros expanded.
@@ -190,11 +209,19 @@ impl<'u> Cursor<'u> {
     fn print(self, is_terse: bool) -> String {
         // SAFETY: the lifetime keeps the unit alive, and the policy is freed after its last use.
         unsafe {
-            let policy = clang_getCursorPrintingPolicy(self.raw);
-            clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, is_terse.into());
-            clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations, 0);
-            let text = String::from_raw(clang_getCursorPrettyPrinted(self.raw, policy));
-            clang_PrintingPolicy_dispose(policy);
+            let policy = call!(clang_getCursorPrintingPolicy(self.raw));
+            call!(clang_PrintingPolicy_setProperty(
+                policy,
+                CXPrintingPolicy_TerseOutput,
+                is_terse.into()
+            ));
+            call!(clang_PrintingPolicy_setProperty(
+                policy,
+                CXPrintingPolicy_AnonymousTagLocations,
+                0
+            ));
+            let text = String::from_raw(call!(clang_getCursorPrettyPrinted(self.raw, policy)));
+            call!(clang_PrintingPolicy_dispose(policy));
             text
         }
     }
@@ -203,25 +230,27 @@ impl<'u> Cursor<'u> {
     pub(crate) fn evaluate(self) -> Option<Evaluation> {
         // SAFETY: the lifetime keeps the unit alive, and the result is freed after its last use.
         unsafe {
-            let result = clang_Cursor_Evaluate(self.raw);
+            let result = call!(clang_Cursor_Evaluate(self.raw));
             if result.is_null() {
                 return None;
             }
-            let value = match clang_EvalResult_getKind(result) {
-                CXEval_Int if clang_EvalResult_isUnsignedInt(result) != 0 => Some(
-                    Evaluation::Integer(clang_EvalResult_getAsUnsigned(result).into()),
+            let value = match call!(clang_EvalResult_getKind(result)) {
+                CXEval_Int if call!(clang_EvalResult_isUnsignedInt(result)) != 0 => Some(
+                    Evaluation::Integer(call!(clang_EvalResult_getAsUnsigned(result)).into()),
                 ),
                 CXEval_Int => Some(Evaluation::Integer(
-                    clang_EvalResult_getAsLongLong(result).into(),
+                    call!(clang_EvalResult_getAsLongLong(result)).into(),
                 )),
-                CXEval_Float => Some(Evaluation::Float(clang_EvalResult_getAsDouble(result))),
+                CXEval_Float => Some(Evaluation::Float(call!(clang_EvalResult_getAsDouble(
+                    result
+                )))),
                 CXEval_StrLiteral => {
-                    let text = CStr::from_ptr(clang_EvalResult_getAsStr(result));
+                    let text = CStr::from_ptr(call!(clang_EvalResult_getAsStr(result)));
                     Some(Evaluation::Text(text.to_bytes().to_vec()))
                 }
                 _ => None,
             };
-            clang_EvalResult_dispose(result);
+            call!(clang_EvalResult_dispose(result));
             value
         }
     }
@@ -232,20 +261,23 @@ impl<'u> Cursor<'u> {
         let (mut tokens, mut count) = (ptr::null_mut(), 0);
         // SAFETY: the lifetime keeps the unit alive, and the tokens are freed after their last use.
         unsafe {
-            let extent = clang_getCursorExtent(self.raw);
-            let [start, end] = [clang_getRangeStart(extent), clang_getRangeEnd(extent)]
-                .map(expansion)
-                .map(|(file, offset)| clang_getLocationForOffset(unit, file, offset));
-            let range = clang_getRange(start, end);
-            clang_tokenize(unit, range, &raw mut tokens, &raw mut count);
+            let extent = call!(clang_getCursorExtent(self.raw));
+            let [start, end] = [
+                call!(clang_getRangeStart(extent)),
+                call!(clang_getRangeEnd(extent)),
+            ]
+            .map(expansion)
+            .map(|(file, offset)| call!(clang_getLocationForOffset(unit, file, offset)));
+            let range = call!(clang_getRange(start, end));
+            call!(clang_tokenize(unit, range, &raw mut tokens, &raw mut count));
             if tokens.is_null() {
                 return Vec::new();
             }
             let spellings = (slice::from_raw_parts(tokens, count as usize).iter())
-                .filter(|token| clang_getTokenKind(**token) != CXToken_Comment)
-                .map(|token| String::from_raw(clang_getTokenSpelling(unit, *token)))
+                .filter(|token| call!(clang_getTokenKind(**token)) != CXToken_Comment)
+                .map(|token| String::from_raw(call!(clang_getTokenSpelling(unit, *token))))
                 .collect();
-            clang_disposeTokens(unit, tokens, count);
+            call!(clang_disposeTokens(unit, tokens, count));
             spellings
         }
     }
@@ -255,6 +287,14 @@ impl<'u> Cursor<'u> {
 fn expansion(location: CXSourceLocation) -> (CXFile, c_uint) {
     let (mut file, mut offset, unused) = (ptr::null_mut(), 0, ptr::null_mut());
     // SAFETY: each output is null or points to a local.
-    unsafe { clang_getExpansionLocation(location, &raw mut file, unused, unused, &raw mut offset) };
+    unsafe {
+        call!(clang_getExpansionLocation(
+            location,
+            &raw mut file,
+            unused,
+            unused,
+            &raw mut offset
+        ))
+    };
     (file, offset)
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use clang_sys::*;
 
 use super::unit::Unit;
-use super::{Cursor, FromRaw, accessors};
+use super::{Cursor, FromRaw, accessors, call, library};
 
 /// A type in a [`Unit`].
 #[derive(Clone, Copy)]
@@ -57,26 +57,27 @@ impl<'u> Ty<'u> {
 
     /// The fields that a record declares itself. Template instances have them, but no children.
     pub(crate) fn fields(self) -> Vec<Cursor<'u>> {
-        self.members(clang_Type_visitFields)
+        // SAFETY: the lifetime keeps the unit alive.
+        members(|push, data| unsafe { call!(clang_Type_visitFields(self.raw, push, data)) })
     }
 
     /// The direct bases of a record. libclang tells them from version 20.
     pub(crate) fn bases(self) -> Option<Vec<Cursor<'u>>> {
-        clang_visitCXXBaseClasses::is_loaded().then(|| self.members(clang_visitCXXBaseClasses))
+        library::active().clang_visitCXXBaseClasses?;
+        // SAFETY: the lifetime keeps the unit alive.
+        let visit = |push, data| unsafe { call!(clang_visitCXXBaseClasses(self.raw, push, data)) };
+        Some(members(visit))
     }
+}
 
-    fn members<R>(
-        self,
-        visit: unsafe fn(CXType, CXFieldVisitor, CXClientData) -> R,
-    ) -> Vec<Cursor<'u>> {
-        extern "C" fn push(member: CXCursor, data: CXClientData) -> CXVisitorResult {
-            // SAFETY: `data` is the vector below.
-            unsafe { &mut *data.cast::<Vec<Cursor<'_>>>() }.push(Cursor::from_raw(member));
-            CXVisit_Continue
-        }
-        let mut members = Vec::new();
-        // SAFETY: the unit is alive, and `push` is not called after this returns.
-        unsafe { visit(self.raw, push, (&raw mut members).cast()) };
-        members
+/// The cursors that `visit` passes, with the data, to the visitor before it returns.
+fn members<'u, R>(visit: impl FnOnce(CXFieldVisitor, CXClientData) -> R) -> Vec<Cursor<'u>> {
+    extern "C" fn push(member: CXCursor, data: CXClientData) -> CXVisitorResult {
+        // SAFETY: `data` is the vector below.
+        unsafe { &mut *data.cast::<Vec<Cursor<'_>>>() }.push(Cursor::from_raw(member));
+        CXVisit_Continue
     }
+    let mut members = Vec::new();
+    visit(push, (&raw mut members).cast());
+    members
 }

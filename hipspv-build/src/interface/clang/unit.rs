@@ -7,7 +7,7 @@ use std::{ptr, slice};
 use camino::{Utf8Path, Utf8PathBuf};
 use clang_sys::*;
 
-use super::{Cursor, Error, FromRaw, Libclang};
+use super::{Cursor, Error, FromRaw, Libclang, call};
 
 /// A translation unit. It cannot leave its thread, where its library is the active one.
 pub(crate) struct Unit {
@@ -26,7 +26,8 @@ pub(crate) struct File<'u> {
 impl Libclang {
     /// Parses the file at `path`, and records its macros and `#include` lines.
     pub(crate) fn parse_file(&self, path: &Utf8Path, args: &[String]) -> Result<Unit, Error> {
-        self.activate(|| Unit::parse(path, None, args))
+        self.activate();
+        Unit::parse(path, None, args)
     }
 
     /// Parses `text` as if it were the file at `path`.
@@ -36,7 +37,8 @@ impl Libclang {
         text: &str,
         args: &[String],
     ) -> Result<Unit, Error> {
-        self.activate(|| Unit::parse(path, Some(text), args))
+        self.activate();
+        Unit::parse(path, Some(text), args)
     }
 }
 
@@ -56,12 +58,12 @@ impl Unit {
         let (skip_precompiled, print_diagnostics) = (1, 0);
         let mut unit = Unit {
             // SAFETY: the library is active.
-            index: unsafe { clang_createIndex(skip_precompiled, print_diagnostics) },
+            index: unsafe { call!(clang_createIndex(skip_precompiled, print_diagnostics)) },
             raw: ptr::null_mut(),
         };
         // SAFETY: every pointer outlives the call, and each count is its array's length.
         let status = unsafe {
-            clang_parseTranslationUnit2(
+            call!(clang_parseTranslationUnit2(
                 unit.index,
                 name.as_ptr(),
                 pointers.as_ptr(),
@@ -70,7 +72,7 @@ impl Unit {
                 unsaved.len() as c_uint,
                 CXTranslationUnit_DetailedPreprocessingRecord,
                 &raw mut unit.raw,
-            )
+            ))
         };
         match status {
             CXError_Success => Ok(unit),
@@ -83,17 +85,17 @@ impl Unit {
     /// instances count as top-level wherever their template is.
     pub(crate) fn user_cursors(&self) -> Vec<Cursor<'_>> {
         // SAFETY: the unit is alive.
-        let root = Cursor::from_raw(unsafe { clang_getTranslationUnitCursor(self.raw) });
+        let root = Cursor::from_raw(unsafe { call!(clang_getTranslationUnitCursor(self.raw)) });
         root.children_where(|cursor| cursor.kind() != CXCursor_MacroExpansion && cursor.is_users())
     }
 
     pub(crate) fn has_errors(&self) -> bool {
         // SAFETY: the unit is alive, and each index is below the count.
         unsafe {
-            (0..clang_getNumDiagnostics(self.raw)).any(|index| {
-                let diagnostic = clang_getDiagnostic(self.raw, index);
-                let severity = clang_getDiagnosticSeverity(diagnostic);
-                clang_disposeDiagnostic(diagnostic);
+            (0..call!(clang_getNumDiagnostics(self.raw))).any(|index| {
+                let diagnostic = call!(clang_getDiagnostic(self.raw, index));
+                let severity = call!(clang_getDiagnosticSeverity(diagnostic));
+                call!(clang_disposeDiagnostic(diagnostic));
                 severity >= CXDiagnostic_Error
             })
         }
@@ -107,7 +109,13 @@ impl Unit {
         }
         let mut files: Vec<CXFile> = Vec::new();
         // SAFETY: the unit is alive, and `visit` is not called after this returns.
-        unsafe { clang_getInclusions(self.raw, visit, (&raw mut files).cast()) };
+        unsafe {
+            call!(clang_getInclusions(
+                self.raw,
+                visit,
+                (&raw mut files).cast()
+            ))
+        };
         let mut seen = std::collections::HashSet::new();
         files.retain(|file| seen.insert(*file));
         let files = files.into_iter();
@@ -119,8 +127,8 @@ impl Drop for Unit {
     fn drop(&mut self) {
         // SAFETY: nothing borrows the unit any more, and a null one is ignored.
         unsafe {
-            clang_disposeTranslationUnit(self.raw);
-            clang_disposeIndex(self.index);
+            call!(clang_disposeTranslationUnit(self.raw));
+            call!(clang_disposeIndex(self.index));
         }
     }
 }
@@ -136,14 +144,14 @@ impl<'u> File<'u> {
 
     pub(crate) fn path(self) -> Utf8PathBuf {
         // SAFETY: the lifetime keeps the unit alive.
-        String::from_raw(unsafe { clang_getFileName(self.raw) }).into()
+        String::from_raw(unsafe { call!(clang_getFileName(self.raw)) }).into()
     }
 
     pub(crate) fn is_system_header(self) -> bool {
         // SAFETY: the lifetime keeps the unit alive.
         unsafe {
-            let start = clang_getLocationForOffset(self.unit, self.raw, 0);
-            clang_Location_isInSystemHeader(start) != 0
+            let start = call!(clang_getLocationForOffset(self.unit, self.raw, 0));
+            call!(clang_Location_isInSystemHeader(start)) != 0
         }
     }
 
@@ -151,7 +159,7 @@ impl<'u> File<'u> {
         let mut length = 0;
         // SAFETY: the unit owns the buffer, and the lifetime keeps the unit alive.
         unsafe {
-            let start = clang_getFileContents(self.unit, self.raw, &raw mut length);
+            let start = call!(clang_getFileContents(self.unit, self.raw, &raw mut length));
             if start.is_null() {
                 return &[];
             }

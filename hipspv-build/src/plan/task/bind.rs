@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{TaskError, Text};
 use crate::host::HostTarget;
-use crate::interface::{Interface, Libclang, View};
+use crate::interface::{Interface, View};
 use crate::{bindings, files};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Bind {
     pub(crate) name: String,
-    pub(crate) libclang: Utf8PathBuf,
     pub(crate) host: Text<HostTarget>,
     pub(crate) symbol_prefix: String,
     pub(crate) renames: BTreeMap<String, String>,
@@ -69,7 +68,7 @@ impl Bind {
             renames: &self.renames,
             modules,
         };
-        let code = bindings::generate(&Libclang::load(&self.libclang)?, &library)?;
+        let code = bindings::generate(&library)?;
         Ok(files::write(&self.output, code)?)
     }
 }
