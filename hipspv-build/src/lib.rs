@@ -15,6 +15,7 @@ mod bindings;
 mod builder;
 mod cache;
 mod cargo;
+mod depfile;
 mod digest;
 mod engine;
 mod env;

@@ -1,18 +1,45 @@
 //! Anything that gets a name in the bindings.
 
+use hipspv_format::target::Target;
+
 use crate::interface::{
-    Alias, Constant, Definition, HostFunction, Kernel, Name, Shape, Type, Value, Variable,
+    Alias, Constant, Definition, HostFunction, Kernel, Name, Shape, Type, Value, Variable, View,
 };
 
 #[derive(Clone, Copy)]
 pub(super) enum Item<'a> {
-    /// A kernel, and the launch bound that every target allows.
-    Kernel(&'a Kernel, Option<u32>),
+    Kernel(&'a Kernel, Bounds),
     Variable(&'a Variable),
     Function(&'a HostFunction),
     Constant(&'a Constant),
     Alias(&'a Alias),
     Definition(&'a Definition),
+}
+
+/// The most threads that `__launch_bounds__` lets a block have. AMD's images hold their own.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    /// On the target that allows most.
+    pub any: Option<u32>,
+    pub spirv: Option<u32>,
+}
+
+impl Bounds {
+    pub(super) fn of(kernel: &Kernel, view: &View) -> Self {
+        let is_spirv = *view == View::Device(Target::Spirv);
+        Self {
+            any: kernel.max_threads,
+            spirv: kernel.max_threads.filter(|_| is_spirv),
+        }
+    }
+
+    /// The bounds for the targets of both.
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            any: self.any.zip(other.any).map(|(a, b)| a.max(b)),
+            spirv: self.spirv.or(other.spirv),
+        }
+    }
 }
 
 /// Rust's namespaces: a type and a function may have the same name.

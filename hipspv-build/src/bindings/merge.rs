@@ -4,9 +4,9 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use super::compare::{self, Difference};
-use super::item::Item;
+use super::item::{Bounds, Item};
 use super::{Error, Source};
-use crate::interface::{Definition, Interface, Kernel, Name, Shape, Type, View};
+use crate::interface::{Definition, Image, Interface, Kernel, Name, Shape, Type, View};
 
 /// What a source offers on all its targets together.
 pub(super) struct Merged<'a> {
@@ -19,6 +19,8 @@ pub(super) struct Merged<'a> {
     pub device_types: HashSet<&'a Name>,
     /// The constants, aliases and enums that are left out because they depend on the target.
     pub varying: Vec<&'a Name>,
+    /// The records whose default value depends on the target.
+    varying_defaults: HashSet<&'a Name>,
 }
 
 type Seen<'a> = (&'a View, &'a Interface);
@@ -38,6 +40,7 @@ pub(super) fn views<'a>(source: &'a Source<'a>, module: usize) -> Result<Merged<
         items: Vec::new(),
         device_types: HashSet::new(),
         varying: Vec::new(),
+        varying_defaults: HashSet::new(),
     };
     merged.add_kernels(&devices)?;
     merged.add_variables(&devices)?;
@@ -52,11 +55,23 @@ pub(super) fn views<'a>(source: &'a Source<'a>, module: usize) -> Result<Merged<
         }
     }
     let all: Vec<_> = devices.into_iter().chain(host).collect();
+    for definition in all.iter().flat_map(|(_, interface)| &interface.definitions) {
+        let chosen = definitions.get(&definition.name);
+        if chosen.is_some_and(|chosen| chosen.default() != definition.default()) {
+            merged.varying_defaults.insert(&definition.name);
+        }
+    }
     merged.add_incidental(&all, definitions);
     Ok(merged)
 }
 
 impl<'a> Merged<'a> {
+    /// The value that one of its records has by default on every target, if there is one.
+    pub(super) fn default_of(&self, record: &'a Definition) -> Option<&'a Image> {
+        let is_fixed = !self.varying_defaults.contains(&record.name);
+        record.default().filter(|_| is_fixed)
+    }
+
     fn add_kernels(&mut self, devices: &[Seen<'a>]) -> Result<(), Error> {
         let mut by_symbol: HashMap<&str, (usize, &View, &Kernel)> = HashMap::new();
         for (view, interface) in devices {
@@ -68,15 +83,16 @@ impl<'a> Merged<'a> {
             let missing: HashMap<_, _> = missing.into_iter().map(|it| (&it.2.name, it)).collect();
 
             for kernel in &interface.kernels {
+                let own = Bounds::of(kernel, view);
                 let known = by_symbol.get(&*kernel.symbol).or(missing.get(&kernel.name));
                 let Some(&(index, first_view, first)) = known else {
                     by_symbol.insert(&kernel.symbol, (self.items.len(), view, kernel));
-                    self.items.push(Item::Kernel(kernel, kernel.max_threads));
+                    self.items.push(Item::Kernel(kernel, own));
                     continue;
                 };
                 self.check(compare::kernels([first, kernel]), [first_view, view])?;
-                if let Item::Kernel(_, bound) = &mut self.items[index] {
-                    *bound = bound.zip(kernel.max_threads).map(|(a, b)| a.max(b));
+                if let Item::Kernel(_, bounds) = &mut self.items[index] {
+                    *bounds = bounds.and(own);
                 }
             }
         }

@@ -34,7 +34,7 @@ pub(super) fn entries<'a>(sources: &[Merged<'a>]) -> Vec<Entry<'a>> {
             });
         }
     }
-    let disputed = disputed_types(groups.values());
+    let disputed = disputed_types(groups.values(), sources);
     let mut entries = Vec::new();
     for mut group in groups.into_values() {
         if has_several_sources(&group) {
@@ -87,7 +87,10 @@ fn identity(entry: &Entry<'_>, sources: &[Merged<'_>], disputed: &HashSet<&Name>
 }
 
 /// The names of the types that sources define differently, and of the types that mention those.
-fn disputed_types<'a, 'g>(groups: impl Iterator<Item = &'g Vec<Entry<'a>>>) -> HashSet<&'a Name>
+fn disputed_types<'a, 'g>(
+    groups: impl Iterator<Item = &'g Vec<Entry<'a>>>,
+    sources: &[Merged<'a>],
+) -> HashSet<&'a Name>
 where
     'a: 'g,
 {
@@ -95,14 +98,16 @@ where
     let mut users: HashMap<&Name, Vec<&Name>> = HashMap::new();
     for group in groups.filter(|group| group.len() > 1) {
         let definition = |entry: &Entry<'a>| match entry.item {
-            Item::Definition(definition) => Some(definition),
+            Item::Definition(it) => Some((it, sources[entry.source].default_of(it))),
             _ => None,
         };
-        let definitions: Vec<&Definition> = group.iter().filter_map(definition).collect();
-        let Some(&first) = definitions.first() else {
+        let definitions: Vec<_> = group.iter().filter_map(definition).collect();
+        let Some(&(first, default)) = definitions.first() else {
             continue;
         };
-        let differs = |other: &&Definition| compare::definitions([first, other]).is_some();
+        let differs = |&(other, its_default): &(&Definition, _)| {
+            compare::definitions([first, other]).is_some() || its_default != default
+        };
         if definitions.len() < group.len() || definitions.iter().any(differs) {
             pending.push(&first.name);
         }

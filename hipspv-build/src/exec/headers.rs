@@ -1,53 +1,8 @@
-//! Asks clang which headers it read, and where it looks for them.
+//! Asks clang where it looks for headers.
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::SearchPath;
-
-const DEPFILE_TARGET: &str = "out";
-
-/// The flags that list a compile's headers in `path`. The driver's own `-MD` writes nothing for
-/// a device compile.
-pub(super) fn depfile_flags(path: &Utf8Path) -> Vec<String> {
-    let flags = [
-        "-dependency-file",
-        path.as_str(),
-        "-MT",
-        DEPFILE_TARGET,
-        "-sys-header-deps",
-    ];
-    flags
-        .iter()
-        .flat_map(|&flag| ["-Xclang", flag])
-        .map(str::to_owned)
-        .collect()
-}
-
-/// Reads a rule as clang writes it for Make: `\ ` is a space, `\#` a hash and `$$` a dollar.
-pub(super) fn parse_depfile(text: &str) -> Vec<Utf8PathBuf> {
-    let (_, files) = text.split_once(':').unwrap_or_default();
-    let mut paths = Vec::new();
-    let mut pending = String::new();
-    for word in files.split_ascii_whitespace() {
-        pending.push_str(word);
-        if pending == "\\" {
-            pending.clear();
-        } else if pending.ends_with('\\') {
-            pending.pop();
-            pending.push(' ');
-        } else if pending.contains(['#', '$']) {
-            paths.push(
-                std::mem::take(&mut pending)
-                    .replace("\\#", "#")
-                    .replace("$$", "$")
-                    .into(),
-            );
-        } else {
-            paths.push(std::mem::take(&mut pending).into());
-        }
-    }
-    paths
-}
 
 /// Reads the search path from what `clang -###` prints. Unlike `-v`, that has the folders that
 /// do not exist yet.
@@ -87,15 +42,6 @@ pub(super) fn parse_search_path(jobs: &str, root: &Utf8Path) -> SearchPath {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn depfile_escapes_are_undone() {
-        let text = "out: /a\\ \\ b/k.hip \\\r\n  /c\\#d/$$e.h C:\\x\\é.h\n";
-        assert_eq!(
-            parse_depfile(text),
-            ["/a  b/k.hip", "/c#d/$e.h", "C:\\x\\é.h"]
-        );
-    }
 
     #[test]
     fn the_search_path_is_in_clangs_order() {

@@ -20,12 +20,12 @@ pub use self::error::{StepError, StepFailure};
 pub(crate) use self::progress::announce;
 pub use self::progress::{Failure, Observer, PROGRESS_VARIABLE, Progress, StepState};
 use self::schedule::{Attempt, Node};
-use crate::Error;
 use crate::cache::{Cache, Record, SearchPath};
 use crate::digest::Digest;
 use crate::files::{self, At};
 use crate::plan::{Action, Frontend, Parse, Plan, Stage, Step};
 use crate::settings::Settings;
+use crate::{Error, depfile};
 
 /// The files that a build's result depends on.
 #[derive(Clone, Debug, Default)]
@@ -244,11 +244,11 @@ impl<'a> Executor<'a> {
                 None,
             ));
         }
-        let depfile = beside_output("d");
-        let command = command.args(headers::depfile_flags(&depfile));
+        let list = beside_output("d");
+        let command = command.args(depfile::flags(&list));
         let diagnostics = process::run(&command, self.root, &beside_output("rsp"))?;
-        let rule = files::read_text(&depfile).map_err(StepFailure::other)?;
-        Ok((diagnostics, Some(headers::parse_depfile(&rule))))
+        let read = depfile::read(&list).map_err(StepFailure::other)?;
+        Ok((diagnostics, Some(read)))
     }
 
     /// The names of the sets of dependencies of a parse, or `None` if it cannot be cached.

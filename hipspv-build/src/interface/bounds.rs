@@ -1,37 +1,32 @@
 //! Finds a kernel's `__launch_bounds__`, which SPIR-V does not record.
+//!
+//! libclang hides the arguments of the attribute that the macro stands for, but shows those of an
+//! annotation, evaluated for each instance of a template. So one is read in place of the other.
 
-use super::clang::Cursor;
-use super::names;
-use super::probe::substitute;
+use clang_sys::CXCursor_AnnotateAttr;
 
-/// The C++ expression for the most threads that a block of `kernel` may have.
-pub(super) fn expression(kernel: Cursor<'_>) -> Option<String> {
-    if kernel.template_argument_count().is_none() {
-        let head = kernel.printed_head();
-        let (_, rest) = head.split_once("amdgpu_flat_work_group_size(")?;
-        let (_, rest) = rest.split_once(", ")?;
-        return Some(first_argument(rest).to_owned());
-    }
-    // clang prints no leading attribute of a template, so take the one that is written there.
-    let attributes = kernel.children_of_kind(clang_sys::CXCursor_UnexposedAttr);
-    let written = attributes.into_iter().find_map(|attribute| {
-        let text = attribute.tokens().join(" ");
-        Some(first_argument(text.strip_prefix("__launch_bounds__ ( ")?).to_owned())
-    })?;
-    let parameters = names::template_parameters(kernel);
-    let arguments = names::template_arguments(kernel);
-    Some(substitute(written.trim(), |word| {
-        let index = parameters.iter().position(|it| it.spelling() == word)?;
-        arguments.get(index)?.clone()
-    }))
+use super::clang::{Cursor, Evaluation};
+
+const ANNOTATION: &str = "hipspv_bound";
+
+/// The flags that make an annotation of each spelling of the attribute. Its `+0` makes a value
+/// of a variable.
+pub(super) fn flags() -> [String; 2] {
+    ["", "__"].map(|ends| {
+        format!(
+            "-D{ends}amdgpu_flat_work_group_size{ends}(least,...)=\
+             annotate(\"{ANNOTATION}\",(__VA_ARGS__)+0)"
+        )
+    })
 }
 
-/// The text up to the first comma or closing bracket that is outside brackets.
-fn first_argument(text: &str) -> &str {
-    let mut depth = 0;
-    let end = text.find(|character| {
-        depth += i32::from(character == '(') - i32::from(character == ')');
-        depth < 0 || depth == 0 && character == ','
+/// The most threads that a block of `kernel` may have.
+pub(super) fn max_threads(kernel: Cursor<'_>) -> Option<u32> {
+    let annotations = kernel.children_of_kind(CXCursor_AnnotateAttr).into_iter();
+    let ours = annotations.filter(|annotation| annotation.spelling() == ANNOTATION);
+    let bounds = ours.filter_map(|it| match it.children().first()?.evaluate()? {
+        Evaluation::Integer(threads) => u32::try_from(threads).ok(),
+        _ => None,
     });
-    &text[..end.unwrap_or(text.len())]
+    bounds.min()
 }

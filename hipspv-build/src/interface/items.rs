@@ -1,6 +1,6 @@
 //! Walks the user's declarations and sorts them into an interface.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 
@@ -28,12 +28,11 @@ pub(super) fn declarations<'u>(cursors: &[Cursor<'u>]) -> Vec<Cursor<'u>> {
     found
 }
 
-/// The items that `declarations` make, and the expression of each launch bound with the index of
-/// its kernel.
+/// The items that `declarations` make, and the declaration of each record among them.
 pub(super) fn read<'u>(
     declarations: &[Cursor<'u>],
     types: Types<'u>,
-) -> (Interface, Vec<(usize, String)>) {
+) -> (Interface, HashMap<Name, Cursor<'u>>) {
     let mut reader = Reader {
         types,
         ..Reader::default()
@@ -51,13 +50,12 @@ pub(super) fn read<'u>(
     let mut interface = reader.interface;
     interface.definitions = reader.types.finish();
     interface.varies_by_view = reader.types.varies_by_view;
-    (interface, reader.bounds)
+    (interface, reader.types.records)
 }
 
 #[derive(Default)]
 struct Reader<'u> {
     interface: Interface,
-    bounds: Vec<(usize, String)>,
     types: Types<'u>,
     /// The symbols of the kernels so far: an instance can be visited more than once.
     kernels: HashSet<String>,
@@ -77,7 +75,7 @@ impl<'u> Reader<'u> {
         }
         let attributes = Attributes::of(function);
         if attributes.kernel {
-            self.kernel(function, attributes);
+            self.kernel(function);
         } else if linking::is_c_entry_point(function, attributes) {
             self.host_function(function);
         }
@@ -89,17 +87,10 @@ impl<'u> Reader<'u> {
         }
     }
 
-    fn kernel(&mut self, kernel: Cursor<'u>, attributes: Attributes) {
+    fn kernel(&mut self, kernel: Cursor<'u>) {
         let symbol = kernel.symbol();
         if !self.kernels.insert(symbol.clone()) {
             return;
-        }
-        if let Some(bound) = attributes
-            .others
-            .then(|| bounds::expression(kernel))
-            .flatten()
-        {
-            self.bounds.push((self.interface.kernels.len(), bound));
         }
         let name = names::of(kernel);
         let declared = parameters(kernel);
@@ -115,7 +106,7 @@ impl<'u> Reader<'u> {
             doc: kernel.comment(),
             signature,
             parameters,
-            max_threads: None,
+            max_threads: bounds::max_threads(kernel),
             is_internal: linking::is_internal(kernel),
             digest,
         });

@@ -22,6 +22,7 @@ pub(super) fn read<'u>(
             is_union: declaration.kind() == CXCursor_UnionDecl,
             is_plain: true,
             fields: Vec::new(),
+            default: None,
         },
     };
     flat.add_record(declaration, 0)?;
@@ -52,48 +53,13 @@ struct Flattener<'a, 'u> {
 impl<'u> Flattener<'_, 'u> {
     /// Adds the fields of a record that starts at the bit `start`.
     fn add_record(&mut self, declaration: Cursor<'u>, start: u64) -> Result<(), Obstacle> {
-        let members = members(declaration);
-        let is_virtual = |member: &Cursor<'_>| match member.kind() {
-            CXCursor_CXXBaseSpecifier => member.is_virtual_base(),
-            _ => member.is_virtual(),
-        };
-        if members.iter().any(is_virtual) {
-            return Err(format!("`{}` has virtual members", self.name));
-        }
-        self.record.is_plain &= !has_own_copying(declaration);
-
-        let ty = declaration.ty().canonical();
-        let is_base = |member: &Cursor<'_>| member.kind() == CXCursor_CXXBaseSpecifier;
-        let bases = ty.bases();
-        let bases = bases.unwrap_or_else(|| members.into_iter().filter(is_base).collect());
-        self.types.varies_by_view |= !bases.is_empty();
-        let mut end = Some(0);
-        for base in bases {
-            let base_type = base.ty().canonical();
-            let name = self.name;
-            let unknown = || format!("reading the bases of `{name}` takes libclang 20");
-            let record = base_type.declaration().and_then(Cursor::definition);
-            let (Some(record), Some(size), Some(align)) =
-                (record, base_type.size(), base_type.align())
-            else {
-                return Err(unknown());
-            };
-            // Before libclang 20 a base's offset is certain only if those before it fill their size.
-            let next = end.map(|end: u64| end.next_multiple_of(align * 8));
-            let is_packed = ty.align() < Some(align);
-            let next = next.filter(|_| !is_packed || end == Some(0));
-            let offset = base.base_bit_offset(declaration).or(next);
-            let count = self.record.fields.len();
-            self.add_record(record, start + offset.unwrap_or(0))?;
-            let last = self.record.fields[count..].last();
-            if last.is_some() && offset.is_none() {
-                return Err(unknown());
+        let parts = parts(declaration, self.name)?;
+        self.types.varies_by_view |= parts.len() > 1;
+        for (part, offset) in parts {
+            self.record.is_plain &= !has_own_copying(part);
+            for field in part.ty().canonical().fields() {
+                self.add_field(field, start + offset)?;
             }
-            let data_end = last.map(|field| field.bit_offset + field.bits - start);
-            end = data_end.filter(|end| Some(*end) == offset.map(|offset| offset + size * 8));
-        }
-        for field in ty.fields() {
-            self.add_field(field, start)?;
         }
         Ok(())
     }
@@ -114,17 +80,9 @@ impl<'u> Flattener<'_, 'u> {
             self.anonymous_members += 1;
             name = format!("anon_{}", self.anonymous_members);
         }
-        let size = ty.canonical().size().unwrap_or(0);
-        let is_reference = matches!(
-            ty.canonical().kind(),
-            CXType_LValueReference | CXType_RValueReference
-        );
-        let size = if is_reference { 8 } else { size };
-        let is_shared =
-            || inner.is_some_and(is_empty) && field.printed().contains("no_unique_address");
-        if name.is_empty() || size == 0 || is_shared() {
+        let Some(bits) = bits(field).filter(|_| !name.is_empty()) else {
             return Ok(());
-        }
+        };
 
         let hint = Name {
             namespace: self.name.namespace.clone(),
@@ -139,13 +97,82 @@ impl<'u> Flattener<'_, 'u> {
         self.record.fields.push(Field {
             name,
             doc: types::doc(field),
-            ty: converted.unwrap_or_else(|| Type::bytes(size)),
+            ty: converted.unwrap_or_else(|| Type::bytes(bits / 8)),
             bit_offset,
-            bits: width.unwrap_or(size * 8),
+            bits,
             is_bit_field: width.is_some(),
         });
         Ok(())
     }
+}
+
+/// The bases of a record at any depth, each after its own, and then the record itself, with their
+/// offsets in bits. Messages call it `name`.
+pub(super) fn parts<'u>(
+    declaration: Cursor<'u>,
+    name: &Name,
+) -> Result<Vec<(Cursor<'u>, u64)>, Obstacle> {
+    let members = members(declaration);
+    let is_virtual = |member: &Cursor<'_>| match member.kind() {
+        CXCursor_CXXBaseSpecifier => member.is_virtual_base(),
+        _ => member.is_virtual(),
+    };
+    if members.iter().any(is_virtual) {
+        return Err(format!("`{name}` has virtual members"));
+    }
+
+    let ty = declaration.ty().canonical();
+    let is_base = |member: &Cursor<'_>| member.kind() == CXCursor_CXXBaseSpecifier;
+    let bases = ty.bases();
+    let bases = bases.unwrap_or_else(|| members.into_iter().filter(is_base).collect());
+    let unknown = || format!("reading the bases of `{name}` takes libclang 20");
+    let (mut found, mut end) = (Vec::new(), Some(0));
+    for base in bases {
+        let base_type = base.ty().canonical();
+        let record = base_type.declaration().and_then(Cursor::definition);
+        let (Some(record), Some(size), Some(align)) = (record, base_type.size(), base_type.align())
+        else {
+            return Err(unknown());
+        };
+        // Before libclang 20 a base's offset is certain only if those before it fill their size.
+        let next = end.map(|end: u64| end.next_multiple_of(align * 8));
+        let is_packed = ty.align() < Some(align);
+        let next = next.filter(|_| !is_packed || end == Some(0));
+        let offset = base.base_bit_offset(declaration).or(next);
+        let own = parts(record, name)?;
+        let data_end = own
+            .iter()
+            .filter_map(|&(it, start)| Some(start + data_end(it)?))
+            .max();
+        if data_end.is_some() && offset.is_none() {
+            return Err(unknown());
+        }
+        let offset = offset.unwrap_or(0);
+        found.extend(own.into_iter().map(|(it, start)| (it, offset + start)));
+        end = (data_end == Some(size * 8)).then_some(offset + size * 8);
+    }
+    found.push((declaration, 0));
+    Ok(found)
+}
+
+/// The bit at which a record's own fields end, if it has any.
+fn data_end(declaration: Cursor<'_>) -> Option<u64> {
+    let fields = declaration.ty().canonical().fields().into_iter();
+    fields
+        .filter_map(|field| Some(field.bit_offset()? + bits(field)?))
+        .max()
+}
+
+/// The size or width of a field, unless it takes up no room.
+fn bits(field: Cursor<'_>) -> Option<u64> {
+    let ty = field.ty().canonical();
+    let size = match ty.kind() {
+        CXType_LValueReference | CXType_RValueReference => 8,
+        _ => ty.size().filter(|size| *size > 0)?,
+    };
+    let is_shared =
+        ty.declaration().is_some_and(is_empty) && field.printed().contains("no_unique_address");
+    (!is_shared).then(|| field.bit_width().unwrap_or(size * 8))
 }
 
 /// What a record declares. For a template instance libclang shows only the template's members.

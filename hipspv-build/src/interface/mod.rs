@@ -8,6 +8,7 @@
 mod bounds;
 mod clang;
 mod constants;
+mod defaults;
 mod digests;
 mod files;
 mod items;
@@ -28,6 +29,8 @@ use hipspv_format::target::{ParseTargetError, Target};
 pub(crate) use clang::Libclang;
 pub(crate) use model::*;
 
+use crate::depfile;
+
 /// One of the compiler's passes over a source. The preprocessor can make each see different code.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum View {
@@ -38,7 +41,7 @@ pub(crate) enum View {
 /// An interface, and the files that it was read from.
 pub(crate) struct Reading {
     pub interface: Interface,
-    /// Every file read outside the precompiled header.
+    /// Every file that was read, but perhaps not those in the precompiled header.
     pub files: Vec<Utf8PathBuf>,
 }
 
@@ -60,14 +63,17 @@ pub(crate) enum Error {
 
 /// Reads the interface of `source`, given the clang driver's arguments for one view of it.
 ///
-/// Nothing in the result depends on where `root`, the crate's folder, is.
+/// Nothing in the result depends on where `root`, the crate's folder, is. `list` is a file to
+/// overwrite.
 pub(crate) fn read(
     libclang: &Libclang,
     source: &Utf8Path,
     args: &[String],
     root: &Utf8Path,
+    list: &Utf8Path,
 ) -> Result<Reading, Error> {
-    let unit = libclang.parse_file(source, args)?;
+    let own_args = [args, &bounds::flags(), &depfile::flags(list)].concat();
+    let unit = libclang.parse_file(source, &own_args)?;
     let (cursors, files) = (unit.user_cursors(), unit.files());
     let declarations = items::declarations(&cursors);
     let mut interface = Interface::default();
@@ -75,9 +81,15 @@ pub(crate) fn read(
     if unit.has_errors() {
         interface.has_errors = true;
     } else {
-        let bounds;
-        (interface, bounds) = items::read(&declarations, types::Types::new(args));
-        probe::evaluate(libclang, args, &cursors, &bounds, &mut interface)?;
+        let records;
+        (interface, records) = items::read(&declarations, types::Types::new(args));
+        defaults::evaluate(libclang, source, args, &records, &mut interface.definitions)?;
+        interface.constants.extend(probe::macros(
+            libclang,
+            args,
+            &cursors,
+            &interface.constants,
+        )?);
         let has_extern = files::have_extern_templates(&files);
         let templates = linking::open_templates(&declarations, has_extern);
         interface.declares.extend(templates);
@@ -95,7 +107,9 @@ pub(crate) fn read(
     interface.uses_system_headers = !headers.is_empty();
     interface.varies_by_view |= files::may_vary_by_view(&files)
         || headers.iter().any(|header| files::is_third_party(header));
-    let files = files.iter().map(|file| file.path()).collect();
+    // There is no list if a header is missing.
+    let included = |_| files.iter().map(|file| file.path()).collect();
+    let files = depfile::read(list).unwrap_or_else(included);
     Ok(Reading { interface, files })
 }
 

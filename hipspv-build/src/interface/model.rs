@@ -1,5 +1,6 @@
 //! The interface as plain data.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -180,6 +181,25 @@ pub(crate) struct Record {
     pub is_plain: bool,
     /// Its own fields and those of its bases, by offset.
     pub fields: Vec<Field>,
+    /// What its initialisers and default constructor make, if that is a constant.
+    pub default: Option<Image>,
+}
+
+/// The bytes of a value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Image {
+    /// Those that are not zero, by offset, but for those that `repeats` fill in.
+    pub bytes: BTreeMap<u64, u8>,
+    /// An array inside another comes before it.
+    pub repeats: Vec<Repeat>,
+}
+
+/// An array whose first element, of `stride` bytes, stands for them all.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Repeat {
+    pub start: u64,
+    pub stride: u64,
+    pub end: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -223,6 +243,14 @@ impl Definition {
         match &self.shape {
             Shape::Record(record) => &record.fields,
             Shape::Enum(..) => &[],
+        }
+    }
+
+    /// The default value of a record, if it is known; none for an enum.
+    pub(crate) fn default(&self) -> Option<&Image> {
+        match &self.shape {
+            Shape::Record(record) => record.default.as_ref(),
+            Shape::Enum(..) => None,
         }
     }
 }

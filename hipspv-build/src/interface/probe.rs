@@ -1,4 +1,4 @@
-//! Evaluates macros and launch bounds, which libclang gives only as text.
+//! Evaluates macros, which libclang gives only as text.
 //!
 //! clang does the arithmetic, in a second source that includes nothing and so parses at once.
 
@@ -9,7 +9,7 @@ use clang_sys::{CXCursor_MacroDefinition, CXCursor_VarDecl};
 
 use super::clang::{Cursor, Libclang};
 use super::types::Types;
-use super::{Constant, Error, Interface, Name, Scalar, Type, Value, constants};
+use super::{Constant, Error, Name, Scalar, Type, Value, constants};
 
 /// The most tokens that a macro may expand to. A few lines can otherwise stand for billions.
 const MAX_TOKENS: usize = 4096;
@@ -22,75 +22,43 @@ typedef __INT64_TYPE__ int64_t; typedef __UINT64_TYPE__ uint64_t;
 typedef __SIZE_TYPE__ size_t;
 ";
 
-/// Adds the macros that stand for values to `interface`, and sets the launch bounds of the kernels
-/// that `bounds` lists by index.
-pub(super) fn evaluate(
+/// The macros among `cursors` that stand for values. They may use the `known` constants.
+pub(super) fn macros(
     libclang: &Libclang,
     args: &[String],
     cursors: &[Cursor<'_>],
-    bounds: &[(usize, String)],
-    interface: &mut Interface,
-) -> Result<(), Error> {
+    known: &[Constant],
+) -> Result<Vec<Constant>, Error> {
     let macros = value_macros(cursors);
-    let mut questions = Vec::new();
-    for (kernel, bound) in bounds {
-        match bound.parse() {
-            Ok(threads) => interface.kernels[*kernel].max_threads = Some(threads),
-            Err(_) => questions.push((Question::Bound(*kernel), bound.as_str())),
-        }
-    }
-    let names = macros.iter().map(|(name, _)| name.as_str());
-    questions.extend(names.map(|name| (Question::Macro(name), name)));
-    if questions.is_empty() {
-        return Ok(());
+    if macros.is_empty() {
+        return Ok(Vec::new());
     }
 
-    let integers = integer_constants(&interface.constants);
-    let resolve = |text| substitute(text, |word| integers.get(word).cloned().flatten());
+    let integers = integer_constants(known);
     let mut source = PREAMBLE.to_owned();
     for (name, body) in &macros {
-        let _ = writeln!(source, "#define {name} {}", resolve(body));
+        let body = substitute(body, |word| integers.get(word).cloned().flatten());
+        let _ = writeln!(source, "#define {name} {body}");
     }
-    for (index, (question, text)) in questions.iter().enumerate() {
-        let value = match question {
-            Question::Bound(_) => resolve(text),
-            Question::Macro(name) => (*name).to_owned(),
-        };
-        let _ = writeln!(source, "constexpr auto hipspv_{index} = {value};");
+    for (index, (name, _)) in macros.iter().enumerate() {
+        let _ = writeln!(source, "constexpr auto hipspv_{index} = {name};");
     }
 
     let unit = libclang.parse_text("probe.cpp".into(), &source, &probe_args(args))?;
-    for variable in unit.user_cursors() {
-        let name = variable.spelling();
-        let index = name
-            .strip_prefix("hipspv_")
-            .and_then(|it| it.parse::<usize>().ok());
-        let index = index.filter(|_| variable.kind() == CXCursor_VarDecl && !variable.is_invalid());
-        let Some((question, _)) = index.and_then(|index| questions.get(index)) else {
-            continue;
-        };
-        match (question, constants::value(&mut Types::new(args), variable)) {
-            (Question::Bound(kernel), Some(Value::Integer(_, threads))) => {
-                interface.kernels[*kernel].max_threads = threads.try_into().ok();
-            }
-            (Question::Macro(name), Some(value)) => interface.constants.push(Constant {
-                name: Name {
-                    namespace: Vec::new(),
-                    local: (*name).to_owned(),
-                },
-                doc: String::new(),
-                value,
-            }),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-enum Question<'a> {
-    /// The launch bound of the kernel with this index.
-    Bound(usize),
-    Macro(&'a str),
+    let mut variables = unit.user_cursors();
+    variables.retain(|it| it.kind() == CXCursor_VarDecl && !it.is_invalid());
+    let constants = variables.into_iter().filter_map(|variable| {
+        let index: usize = variable.spelling().strip_prefix("hipspv_")?.parse().ok()?;
+        Some(Constant {
+            name: Name {
+                namespace: Vec::new(),
+                local: macros.get(index)?.0.clone(),
+            },
+            doc: String::new(),
+            value: constants::value(&mut Types::new(args), variable)?,
+        })
+    });
+    Ok(constants.collect())
 }
 
 /// The arguments that decide the sizes of types and the values of macros, and no others.
@@ -188,7 +156,7 @@ fn integer_constants(constants: &[Constant]) -> HashMap<String, Option<String>> 
 
 /// Replaces the words of an expression that `lookup` has a value for. Text with a string or
 /// character literal is left as it is.
-pub(super) fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
+fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
     if text.contains(['"', '\'']) {
         return text.to_owned();
     }

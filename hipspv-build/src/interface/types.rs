@@ -13,6 +13,8 @@ use super::{layout, names};
 #[derive(Default)]
 pub(super) struct Types<'u> {
     definitions: Vec<Definition>,
+    /// The declaration of each struct and union among them.
+    pub records: HashMap<Name, Cursor<'u>>,
     /// Whether some layout is one that hosts and devices are known to disagree on.
     pub varies_by_view: bool,
     /// What has become of each struct, union and enum, by its identity.
@@ -247,6 +249,7 @@ impl<'u> Types<'u> {
         let shape = if declaration.kind() == CXCursor_EnumDecl {
             Shape::Enum(enum_integer(declaration)?, enumerators(declaration))
         } else {
+            self.records.insert(name.clone(), declaration);
             Shape::Record(layout::read(self, declaration, &name)?)
         };
         self.varies_by_view |= !declaration.is_users();

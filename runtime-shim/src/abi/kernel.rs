@@ -9,7 +9,7 @@ use crate::fault::Watch;
 use crate::lanes::LaneSet;
 use crate::launch::KernelLimits;
 use crate::sync::List;
-use crate::{Device, Error, Launch, Result, Stream};
+use crate::{Device, Error, Launch, Result, Stream, Target};
 
 /// A kernel of a [`Module`]. It is looked up on its first launch on each device, and never again.
 pub struct Kernel {
@@ -17,6 +17,7 @@ pub struct Kernel {
     symbol: &'static CStr,
     name: &'static str,
     max_threads: u32,
+    max_spirv_threads: u32,
     instances: List<Instance>,
 }
 
@@ -36,6 +37,7 @@ impl Kernel {
             symbol,
             name,
             max_threads: u32::MAX,
+            max_spirv_threads: u32::MAX,
             instances: List::new(),
         }
     }
@@ -44,6 +46,13 @@ impl Kernel {
     #[must_use]
     pub const fn max_threads(mut self, threads: u32) -> Self {
         self.max_threads = threads;
+        self
+    }
+
+    /// Sets a lower bound than that for SPIR-V, whose images do not hold their own.
+    #[must_use]
+    pub const fn max_spirv_threads(mut self, threads: u32) -> Self {
+        self.max_spirv_threads = threads;
         self
     }
 
@@ -115,6 +124,9 @@ impl Kernel {
             .max_threads
             .min(device.properties().max_threads_per_block);
         limits.max_threads = limits.max_threads.min(most);
+        if device.properties().target == Target::Spirv {
+            limits.max_threads = limits.max_threads.min(self.max_spirv_threads);
+        }
         Ok(self.instances.push(Instance {
             device,
             function,

@@ -2,6 +2,8 @@
 //!
 //! `suites/bindings` launches each form of kernel and argument.
 
+mod bounds;
+mod defaults;
 mod hosts;
 mod layouts;
 mod names;

@@ -75,6 +75,7 @@ fn the_output_is_clean_and_holds_no_doctest() {
         package.write(path, text);
     }
     package
+        .write("defaults.hip", crate::defaults::SOURCE)
         .write("awk\"ward */ {.hip", include_str!("awkward.hip"))
         .write(
             "src/lib.rs",

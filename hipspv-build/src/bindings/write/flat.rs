@@ -2,21 +2,30 @@
 
 use std::collections::HashSet;
 
-use super::docs;
 use super::layout::{Layout, Repr, Role};
 use super::out::Out;
 use super::table::Context;
+use super::{default, docs};
 use crate::bindings::words;
 use crate::interface::{Definition, HostFunction, Record};
 
+/// Defines a struct or union, with its `Default` if it has one.
 pub(super) fn record<'a>(
     out: &mut Out,
     context: Context<'a>,
-    definition: &Definition,
+    definition: &'a Definition,
     record: &Record,
     layout: &Layout<'a>,
 ) {
-    out.line(&docs::convert(&definition.doc));
+    let (doc, default) = (
+        docs::convert(&definition.doc),
+        context.source().default_of(definition),
+    );
+    out.line(&doc);
+    if default.is_none() {
+        out.line(if doc.is_empty() { "" } else { "///" });
+        out.line(default::ABSENT);
+    }
     out.line(&match layout.repr {
         Repr::Natural => "#[repr(C)]".to_owned(),
         Repr::Packed => format!("#[repr(C, packed({}))]", definition.align),
@@ -39,6 +48,9 @@ pub(super) fn record<'a>(
         out.line(&format!("pub {}: {ty},", member.name));
     }
     out.close("");
+    if let Some(image) = default {
+        default::write(out, context.flat_name(), definition.size, image);
+    }
 }
 
 /// Declares a host function, which links as `symbol_prefix` followed by its name.

@@ -38,12 +38,6 @@ pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>, symbol_prefix: &str) 
             }
             Shape::Record(record) => {
                 flat::record(out, context, definition, record, &layout);
-                out.open(&format!(
-                    "impl ::core::default::Default for {}",
-                    context.flat_name()
-                ));
-                out.line("fn default() -> Self {\n    ::hipspv::bytemuck::Zeroable::zeroed()\n}");
-                out.close("");
                 assertions(out, context.flat_name(), definition, &layout);
                 has_bit_fields |= bit_fields::accessors(out, context, record, &layout);
             }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::out::Out;
 use super::table::Context;
 use super::{docs, module_static};
+use crate::bindings::item::Bounds;
 use crate::bindings::words;
 use crate::interface::{Kernel, Type};
 
@@ -26,7 +27,7 @@ pub(super) fn write<'a>(
     out: &mut Out,
     context: Context<'a>,
     kernel: &'a Kernel,
-    max_threads: Option<u32>,
+    bounds: Bounds,
     patterns: &HashSet<&str>,
 ) {
     let mut taken = HashSet::new();
@@ -71,7 +72,9 @@ pub(super) fn write<'a>(
         format!("c{:?}", format!("{}{suffix}", kernel.symbol)),
         format!("{:?}", kernel.name.to_string()),
     ];
-    let bound = max_threads.map(|threads| format!(".max_threads({threads})"));
+    let spirv = bounds.spirv.filter(|_| bounds.spirv != bounds.any);
+    let calls = [("max_threads", bounds.any), ("max_spirv_threads", spirv)];
+    let calls = calls.map(|(method, threads)| Some(format!(".{method}({})", threads?)));
     let list = fresh("arguments".to_owned());
     let imports = if arguments.is_empty() {
         "Kernel"
@@ -79,7 +82,7 @@ pub(super) fn write<'a>(
         "{Arg, Kernel}"
     };
     out.line(&format!("use ::hipspv::abi::{imports};"));
-    let method = bound.unwrap_or_default();
+    let method: String = calls.into_iter().flatten().collect();
     out.assignment_of_list(
         "static KERNEL: Kernel",
         ["Kernel::new(", ")"],

@@ -5,6 +5,7 @@
 //! side by side in [`FLAT_MODULE`], and re-exported where they belong.
 
 mod bit_fields;
+mod default;
 mod docs;
 mod flat;
 mod impls;
@@ -30,7 +31,8 @@ const ALLOWED_LINTS: &str = "dead_code missing_debug_implementations missing_doc
     unpredictable_function_pointer_comparisons unreachable_pub unused_imports \
     clippy::approx_constant clippy::disallowed_names clippy::doc_lazy_continuation \
     clippy::doc_link_with_quotes clippy::doc_markdown clippy::fn_params_excessive_bools \
-    clippy::just_underscores_and_digits clippy::large_types_passed_by_value \
+    clippy::just_underscores_and_digits clippy::large_stack_arrays \
+    clippy::large_types_passed_by_value clippy::too_many_lines \
     clippy::many_single_char_names clippy::module_inception clippy::needless_pass_by_value \
     clippy::pub_underscore_fields clippy::similar_names clippy::struct_excessive_bools \
     clippy::struct_field_names clippy::too_many_arguments clippy::unreadable_literal \
@@ -93,7 +95,9 @@ fn module(out: &mut Out, table: &Table<'_>, items: &[Placed<'_>], depth: usize) 
         let context = Context::at(table, placed);
         out.gap();
         match placed.entry.item {
-            Item::Kernel(kernel, bound) => launcher::write(out, context, kernel, bound, &patterns),
+            Item::Kernel(kernel, bounds) => {
+                launcher::write(out, context, kernel, bounds, &patterns)
+            }
             Item::Variable(variable) => values::variable(out, context, variable),
             Item::Constant(constant) => values::constant(out, context, constant),
             Item::Alias(alias) => values::alias(out, context, alias),

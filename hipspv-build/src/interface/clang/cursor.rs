@@ -44,6 +44,8 @@ impl<'u> Cursor<'u> {
     accessors! {
         spelling() -> String = clang_getCursorSpelling;
         symbol() -> String = clang_Cursor_getMangling;
+        /// A name for a declaration that is the same in every unit.
+        usr() -> String = clang_getCursorUSR;
         comment() -> String = clang_Cursor_getRawCommentText;
         ty() -> Ty<'u> = clang_getCursorType;
         aliased_type() -> Ty<'u> = clang_getTypedefDeclUnderlyingType;
@@ -80,6 +82,8 @@ impl<'u> Cursor<'u> {
         is_virtual_base() -> bool = clang_isVirtualBase;
         is_virtual() -> bool = clang_CXXMethod_isVirtual;
         is_defaulted() -> bool = clang_CXXMethod_isDefaulted;
+        is_deleted() -> bool = clang_CXXMethod_isDeleted;
+        is_default_constructor() -> bool = clang_CXXConstructor_isDefaultConstructor;
         is_copy_constructor() -> bool = clang_CXXConstructor_isCopyConstructor;
         is_move_constructor() -> bool = clang_CXXConstructor_isMoveConstructor;
         location() -> CXSourceLocation = clang_getCursorLocation;
@@ -88,6 +92,10 @@ impl<'u> Cursor<'u> {
 
     pub(crate) fn kind(self) -> CXCursorKind {
         self.raw.kind
+    }
+
+    pub(crate) fn is_expression(self) -> bool {
+        (CXCursor_UnexposedExpr..CXCursor_UnexposedStmt).contains(&self.kind())
     }
 
     pub(crate) fn children(self) -> Vec<Self> {
@@ -198,23 +206,26 @@ impl<'u> Cursor<'u> {
 
     /// The declaration as clang prints it, with macros expanded.
     pub(crate) fn printed(self) -> String {
-        self.print(false)
+        self.print(&[])
     }
 
     /// Like [`Self::printed`], without a function's body.
     pub(crate) fn printed_head(self) -> String {
-        self.print(true)
+        self.print(&[CXPrintingPolicy_TerseOutput])
     }
 
-    fn print(self, is_terse: bool) -> String {
+    /// Whether a field has a default member initialiser.
+    pub(crate) fn has_initializer(self) -> bool {
+        self.printed() != self.print(&[CXPrintingPolicy_SuppressInitializers])
+    }
+
+    fn print(self, properties: &[CXPrintingPolicyProperty]) -> String {
         // SAFETY: the lifetime keeps the unit alive, and the policy is freed after its last use.
         unsafe {
             let policy = call!(clang_getCursorPrintingPolicy(self.raw));
-            call!(clang_PrintingPolicy_setProperty(
-                policy,
-                CXPrintingPolicy_TerseOutput,
-                is_terse.into()
-            ));
+            for &property in properties {
+                call!(clang_PrintingPolicy_setProperty(policy, property, 1));
+            }
             call!(clang_PrintingPolicy_setProperty(
                 policy,
                 CXPrintingPolicy_AnonymousTagLocations,
@@ -226,7 +237,7 @@ impl<'u> Cursor<'u> {
         }
     }
 
-    /// The value that a variable is initialised with, if it is a number or a string.
+    /// The value of an expression, or that a variable is initialised with, if it is a number or a string.
     pub(crate) fn evaluate(self) -> Option<Evaluation> {
         // SAFETY: the lifetime keeps the unit alive, and the result is freed after its last use.
         unsafe {

@@ -76,10 +76,7 @@ macro_rules! functions {
 }
 
 functions! {
-    clang_CXXConstructor_isCopyConstructor
-    clang_CXXConstructor_isMoveConstructor
-    clang_CXXMethod_isDefaulted
-    clang_CXXMethod_isVirtual
+    clang_createIndex
     clang_Cursor_Evaluate
     clang_Cursor_getArgument
     clang_Cursor_getMangling
@@ -98,6 +95,17 @@ functions! {
     clang_Cursor_isFunctionInlined
     clang_Cursor_isInlineNamespace
     clang_Cursor_isMacroFunctionLike
+    clang_CXXConstructor_isCopyConstructor
+    clang_CXXConstructor_isDefaultConstructor
+    clang_CXXConstructor_isMoveConstructor
+    clang_CXXMethod_isDefaulted
+    clang_CXXMethod_isDeleted
+    clang_CXXMethod_isVirtual
+    clang_disposeDiagnostic
+    clang_disposeIndex
+    clang_disposeString
+    clang_disposeTokens
+    clang_disposeTranslationUnit
     clang_EvalResult_dispose
     clang_EvalResult_getAsDouble
     clang_EvalResult_getAsLongLong
@@ -105,22 +113,9 @@ functions! {
     clang_EvalResult_getAsUnsigned
     clang_EvalResult_getKind
     clang_EvalResult_isUnsignedInt
-    clang_Location_isInSystemHeader
-    clang_PrintingPolicy_dispose
-    clang_PrintingPolicy_setProperty
-    clang_Type_getAlignOf
-    clang_Type_getNamedType
-    clang_Type_getSizeOf
-    clang_Type_visitFields
-    clang_createIndex
-    clang_disposeDiagnostic
-    clang_disposeIndex
-    clang_disposeString
-    clang_disposeTokens
-    clang_disposeTranslationUnit
     clang_getArgType
-    clang_getCString
     clang_getCanonicalType
+    clang_getCString
     clang_getCursorDefinition
     clang_getCursorExtent
     clang_getCursorLinkage
@@ -131,6 +126,7 @@ functions! {
     clang_getCursorSemanticParent
     clang_getCursorSpelling
     clang_getCursorType
+    clang_getCursorUSR
     clang_getDiagnostic
     clang_getDiagnosticSeverity
     clang_getElementType
@@ -158,8 +154,8 @@ functions! {
     clang_getTokenSpelling
     clang_getTranslationUnitCursor
     clang_getTypeDeclaration
-    clang_getTypeSpelling
     clang_getTypedefDeclUnderlyingType
+    clang_getTypeSpelling
     clang_getUnqualifiedType
     clang_isConstQualifiedType
     clang_isCursorDefinition
@@ -167,8 +163,15 @@ functions! {
     clang_isInvalidDeclaration
     clang_isPODType
     clang_isVirtualBase
+    clang_Location_isInSystemHeader
     clang_parseTranslationUnit2
+    clang_PrintingPolicy_dispose
+    clang_PrintingPolicy_setProperty
     clang_tokenize
-    clang_visitCXXBaseClasses
+    clang_Type_getAlignOf
+    clang_Type_getNamedType
+    clang_Type_getSizeOf
+    clang_Type_visitFields
     clang_visitChildren
+    clang_visitCXXBaseClasses
 }

@@ -30,7 +30,8 @@ impl Libclang {
         Unit::parse(path, None, args)
     }
 
-    /// Parses `text` as if it were the file at `path`.
+    /// Parses `text` as if it were the file at `path`, and skips the bodies of functions that
+    /// no constant could need.
     pub(crate) fn parse_text(
         &self,
         path: &Utf8Path,
@@ -55,6 +56,10 @@ impl Unit {
             Length: text.len() as c_ulong,
         }));
 
+        let options = match text {
+            Some(_) => CXTranslationUnit_SkipFunctionBodies,
+            None => CXTranslationUnit_DetailedPreprocessingRecord,
+        };
         let (skip_precompiled, print_diagnostics) = (1, 0);
         let mut unit = Unit {
             // SAFETY: the library is active.
@@ -70,7 +75,7 @@ impl Unit {
                 pointers.len() as c_int,
                 unsaved.as_mut_ptr(),
                 unsaved.len() as c_uint,
-                CXTranslationUnit_DetailedPreprocessingRecord,
+                options,
                 &raw mut unit.raw,
             ))
         };

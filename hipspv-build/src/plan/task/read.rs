@@ -22,7 +22,9 @@ pub(crate) struct Read {
 impl Read {
     pub(super) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {
         let libclang = Libclang::load(&self.libclang)?;
-        let read = |args: &[String]| interface::read(&libclang, &self.source, args, &self.root);
+        let list = self.output.with_extension("json.d");
+        let read =
+            |args: &[String]| interface::read(&libclang, &self.source, args, &self.root, &list);
         // A libclang from another build than its clang refuses the precompiled headers.
         let reading = match read(&[&self.args, extra_args].concat()) {
             Err(interface::Error::Refused(_)) if !extra_args.is_empty() => read(&self.args)?,
