@@ -59,7 +59,7 @@ pub(crate) fn mentioned(text: &str) -> BTreeSet<String> {
 }
 
 /// Splits `<name>rest` or `"name"rest`.
-fn header_name(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn header_name(text: &str) -> Option<(&str, &str)> {
     let close = match text.chars().next()? {
         '<' => '>',
         '"' => '"',

@@ -4,43 +4,70 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::Cache;
+use super::hints::{self, Hints};
 use super::state::{State, States};
+use crate::digest::Digest;
 use crate::{files, includes};
 
-/// Where a compile looks for headers.
+/// Where a compile looks for headers, and what its flags may have it look for.
 #[derive(Debug, Default)]
 pub(crate) struct SearchPath {
-    pub(crate) user: Vec<Utf8PathBuf>,
-    /// These come after the user's.
-    pub(crate) system: Vec<Utf8PathBuf>,
+    /// In clang's order, each with the role of what is in it.
+    pub(crate) folders: Vec<(Utf8PathBuf, Role)>,
+    /// Where `#embed` looks.
+    pub(crate) resources: Vec<Utf8PathBuf>,
+    /// The macros of `-D` flags.
+    pub(crate) defines: Vec<String>,
+}
+
+/// What a file is to a build, from the least demanding to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// It is part of a toolchain or of the system.
+    Installed,
+    /// It is the user's.
+    Own,
+    /// It is the user's, and even its line ends count.
+    Embedded,
 }
 
 #[derive(Debug)]
 enum Expect {
-    Present(State),
+    Present(State, Role),
     /// A file that was not read is there.
     Exists,
     /// Nothing is there, in one of the user's folders.
     Absent,
     /// Nothing is there, in a system folder.
     AbsentFromSystem,
+    /// The path itself has this digest: a file names the checkout, so no other can stand for it.
+    Spelled(String),
 }
 
 /// What must hold of the file system for a compile to give the same result again.
 #[derive(Debug, Default)]
-pub(crate) struct Dependencies(Vec<(Utf8PathBuf, Expect)>);
+pub(crate) struct Dependencies {
+    expected: Vec<(Utf8PathBuf, Expect)>,
+    /// The compile also asks about files whose names are not known.
+    pub(crate) is_incomplete: bool,
+    reads_clock: bool,
+}
 
 impl Dependencies {
     /// The dependencies of a compile that read the files `read`. `None` if one of them has
     /// changed since the build began.
-    pub(super) fn record(
-        read: &[Utf8PathBuf],
-        search: &SearchPath,
-        states: &States,
-    ) -> Option<Self> {
+    pub(super) fn record(read: &[Utf8PathBuf], search: &SearchPath, cache: &Cache) -> Option<Self> {
+        let states = &cache.states;
+        let own = read.iter().filter(|path| !search.is_installed(path));
+        let own: Vec<_> = own.map(Utf8PathBuf::as_path).collect();
+        let text = |path: &&Utf8Path| files::read_text(path).unwrap_or_default();
+        let texts: Vec<_> = own.iter().map(text).collect();
+        let hints = Hints::of(&texts, &search.defines);
+
         let mut found = BTreeMap::new();
-        for (folder, names) in lookups(read, search) {
-            let is_system = search.system.iter().any(|system| system == folder);
+        for (folder, names) in lookups(read, own.iter().copied().zip(&texts), &hints, search) {
+            let is_system = search.installed().any(|system| system == folder);
             for name in names {
                 match first_missing(folder, &name) {
                     Some(path) if is_system => drop(found.insert(path, Expect::AbsentFromSystem)),
@@ -55,45 +82,62 @@ impl Dependencies {
                 }
             }
         }
-        for path in read
-            .iter()
-            .cloned()
-            .chain(gcc_versions_folder(read, search))
-        {
+        let is_resource = |path: &Utf8Path| {
+            let mut names = hints.resources.iter().map(Utf8Path::new);
+            hints.embeds_unknown || names.any(|name| name.file_name() == path.file_name())
+        };
+        let role = |path: &Utf8Path| match search.is_installed(path) {
+            true => Role::Installed,
+            false if is_resource(path) => Role::Embedded,
+            false => Role::Own,
+        };
+        let versions = gcc_versions_folder(read, search).map(|path| (path, Role::Installed));
+        for (path, role) in read.iter().map(|it| (it.clone(), role(it))).chain(versions) {
             let state = states.of(&path)?;
             if states.changed_meanwhile(&path) {
                 return None;
             }
-            found.insert(path.into_string(), Expect::Present(state));
+            found.insert(path.into_string(), Expect::Present(state, role));
         }
-        Some(Self(
-            found
-                .into_iter()
-                .map(|(path, expect)| (path.into(), expect))
-                .collect(),
-        ))
-    }
 
-    pub(super) fn still_hold(&self, states: &States) -> bool {
-        self.0.iter().all(|(path, expect)| match expect {
-            Expect::Present(state) => states.matches(path, state),
-            Expect::Exists => path.exists(),
-            Expect::Absent | Expect::AbsentFromSystem => !path.exists(),
+        let named = texts.iter().flat_map(|text| cache.anchors.named_in(text));
+        let named = BTreeSet::from_iter(named).into_iter();
+        let named = named.map(|it| (it.into(), Expect::Spelled(Digest::of(it).short())));
+        let found = found.into_iter().map(|(path, it)| (path.into(), it));
+        Some(Self {
+            expected: found.chain(named).collect(),
+            is_incomplete: hints.asks_for_unknown,
+            reads_clock: !cache.is_time_fixed && hints::reads_clock(&texts, &search.defines),
         })
     }
 
-    pub(crate) fn present(&self) -> impl Iterator<Item = &Utf8Path> {
-        let present = self
-            .0
+    /// Whether the file system alone can show that the compile would give the same result.
+    pub(super) fn may_hold_again(&self) -> bool {
+        !self.is_incomplete && !self.reads_clock
+    }
+
+    pub(super) fn still_hold(&self, states: &States) -> bool {
+        self.expected.iter().all(|(path, expect)| match expect {
+            Expect::Present(state, _) => states.matches(path, state),
+            Expect::Exists => path.exists(),
+            Expect::Absent | Expect::AbsentFromSystem => !path.exists(),
+            Expect::Spelled(digest) => Digest::of(path.as_str()).short() == *digest,
+        })
+    }
+
+    pub(crate) fn present(&self) -> impl Iterator<Item = (&Utf8Path, Role)> {
+        self.expected
             .iter()
-            .filter(|(_, expect)| matches!(expect, Expect::Present(_)));
-        present.map(|(path, _)| path.as_path())
+            .filter_map(|(path, expect)| match expect {
+                Expect::Present(_, role) => Some((path.as_path(), *role)),
+                _ => None,
+            })
     }
 
     /// The places in the user's folders where a new file would change the result.
     pub(crate) fn absent(&self) -> impl Iterator<Item = &Utf8Path> {
         let absent = self
-            .0
+            .expected
             .iter()
             .filter(|(_, expect)| matches!(expect, Expect::Absent));
         absent.map(|(path, _)| path.as_path())
@@ -102,12 +146,17 @@ impl Dependencies {
     /// Lines and not JSON: there are thousands, and this code runs unoptimised.
     pub(super) fn encode(&self) -> String {
         let line = |(path, expect): &(Utf8PathBuf, Expect)| match expect {
-            Expect::Present(State { digest, stamp }) => format!("+{digest} {stamp} {path}\n"),
+            Expect::Present(State { digest, stamp }, role) => {
+                format!("{}{digest} {stamp} {path}\n", *role as u8)
+            }
             Expect::Exists => format!("?{path}\n"),
             Expect::Absent => format!("-{path}\n"),
             Expect::AbsentFromSystem => format!("_{path}\n"),
+            Expect::Spelled(digest) => format!("={digest} {path}\n"),
         };
-        self.0.iter().map(line).collect()
+        // This line does not decode, and gives the set a name of its own.
+        let end = (!self.may_hold_again()).then(|| format!("!{}\n", self.is_incomplete));
+        self.expected.iter().map(line).chain(end).collect()
     }
 
     pub(super) fn decode(text: &str) -> Option<Self> {
@@ -115,31 +164,50 @@ impl Dependencies {
             ("?", path) => Some((path.into(), Expect::Exists)),
             ("-", path) => Some((path.into(), Expect::Absent)),
             ("_", path) => Some((path.into(), Expect::AbsentFromSystem)),
-            (_, fields) => {
+            ("=", fields) => {
+                let (digest, path) = fields.split_once(' ')?;
+                Some((path.into(), Expect::Spelled(digest.to_owned())))
+            }
+            (role, fields) => {
+                let roles = [Role::Installed, Role::Own, Role::Embedded];
+                let role = *roles.get(role.parse::<usize>().ok()?)?;
                 let (digest, fields) = fields.split_once(' ')?;
                 let (stamp, path) = fields.split_once(' ')?;
                 let (digest, stamp) = (digest.to_owned(), stamp.to_owned());
-                Some((path.into(), Expect::Present(State { digest, stamp })))
+                Some((path.into(), Expect::Present(State { digest, stamp }, role)))
             }
         };
-        text.lines().map(entry).collect::<Option<_>>().map(Self)
+        Some(Self {
+            expected: text.lines().map(entry).collect::<Option<_>>()?,
+            ..Self::default()
+        })
     }
 }
 
-/// For each folder, the header names that may have been looked for in it.
+impl SearchPath {
+    fn installed(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let installed = self.folders.iter().filter(|it| it.1 == Role::Installed);
+        installed.map(|(folder, _)| folder)
+    }
+
+    fn is_installed(&self, file: &Utf8Path) -> bool {
+        self.installed().any(|it| name_in(it, file).is_some())
+    }
+}
+
+/// For each folder, the names that may have been looked for in it. `own` are the user's files
+/// among those `read`, with their texts.
 fn lookups<'a>(
-    read: &'a [Utf8PathBuf],
+    read: &[Utf8PathBuf],
+    own: impl Iterator<Item = (&'a Utf8Path, &'a String)>,
+    hints: &Hints,
     search: &'a SearchPath,
 ) -> Vec<(&'a Utf8Path, BTreeSet<String>)> {
-    let searched: Vec<&Utf8PathBuf> = search.user.iter().chain(&search.system).collect();
-    let mut names = vec![BTreeSet::new(); searched.len()];
-    let mut lookups = Vec::new();
-    let mut user_folders = BTreeSet::new();
-    let mut user_names = BTreeSet::new();
-    let mut written = BTreeSet::new();
+    let mut names = vec![BTreeSet::new(); search.folders.len()];
+    // A name that comes from a macro may be used in any file.
+    let mut user_names = hints.headers.clone();
     for path in read {
-        let mut is_system = false;
-        for (index, folder) in searched.iter().enumerate() {
+        for (index, (folder, role)) in search.folders.iter().enumerate() {
             let Some(name) = name_in(folder, path) else {
                 continue;
             };
@@ -147,31 +215,28 @@ fn lookups<'a>(
             for earlier in &mut names[..index] {
                 earlier.insert(name.to_owned());
             }
-            if index < search.user.len() {
+            if *role == Role::Own {
                 user_names.insert(name.to_owned());
-            } else {
-                is_system = true;
             }
         }
-        if let Some(folder) = path.parent().filter(|_| !is_system) {
-            // What the file names may not have been found at all, or not until its own folder
-            // had been tried.
-            let mentioned = includes::mentioned(&files::read_text(path).unwrap_or_default());
-            written.extend(mentioned.iter().cloned());
-            lookups.push((folder, mentioned));
-            user_folders.insert(folder);
-        }
     }
-    // A name that comes from a macro is not written anywhere.
-    lookups.extend(
-        user_folders
-            .into_iter()
-            .map(|folder| (folder, user_names.clone())),
-    );
-    for (folder, mut names) in searched.into_iter().zip(names) {
+    let (mut lookups, mut user_folders) = (Vec::new(), BTreeSet::new());
+    let mut written = hints.headers.clone();
+    for (folder, text) in own.filter_map(|(path, text)| Some((path.parent()?, text))) {
+        // What the file names may not have been found at all, or not until its own folder had
+        // been tried.
+        let mentioned = includes::mentioned(text);
+        written.extend(mentioned.iter().cloned());
+        lookups.push((folder, mentioned));
+        user_folders.insert(folder);
+    }
+    lookups.extend(user_folders.into_iter().map(|it| (it, user_names.clone())));
+    for ((folder, _), mut names) in search.folders.iter().zip(names) {
         names.extend(written.iter().cloned());
         lookups.push((folder, names));
     }
+    let resources = search.resources.iter();
+    lookups.extend(resources.map(|folder| (folder.as_path(), hints.resources.clone())));
     lookups
 }
 
@@ -200,7 +265,7 @@ fn first_missing(folder: &Utf8Path, name: &str) -> Option<String> {
 /// Clang takes C++ headers from the newest GCC that it finds, so a new one changes what is read.
 fn gcc_versions_folder(read: &[Utf8PathBuf], search: &SearchPath) -> Option<Utf8PathBuf> {
     let is_used = |folder: &&Utf8PathBuf| read.iter().any(|path| name_in(folder, path).is_some());
-    search.system.iter().filter(is_used).find_map(|folder| {
+    search.installed().filter(is_used).find_map(|folder| {
         let (prefix, rest) = folder.as_str().split_once("/gcc/")?;
         let (triple, _) = rest.split_once('/')?;
         Some(format!("{prefix}/gcc/{triple}").into())

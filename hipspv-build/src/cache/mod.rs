@@ -6,6 +6,7 @@
 //! they are stored apart, by digest, and checked once in a build.
 
 mod dependencies;
+mod hints;
 mod portable;
 mod state;
 mod store;
@@ -17,7 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::dependencies::{Dependencies, SearchPath};
+pub(crate) use self::dependencies::{Dependencies, Role, SearchPath};
 use self::portable::Anchors;
 use self::state::States;
 pub(crate) use self::state::fingerprint;
@@ -41,8 +42,11 @@ const TOOL_VARIABLES: &[&str] = &[
     "INCLUDE",
     "MACOSX_DEPLOYMENT_TARGET",
     "SDKROOT",
-    "SOURCE_DATE_EPOCH",
+    FIXED_TIME,
 ];
+
+/// Gives `__TIME__` and its kin a value.
+const FIXED_TIME: &str = "SOURCE_DATE_EPOCH";
 
 /// How many states of its headers are remembered for one step.
 const ENTRIES_PER_KEY: usize = 8;
@@ -61,6 +65,7 @@ pub(crate) struct Cache<'a> {
     store: &'a Store,
     anchors: Anchors,
     environment: String,
+    is_time_fixed: bool,
     states: States,
     fingerprints: Mutex<HashMap<String, String>>,
     /// The sets of dependencies seen so far, if they hold.
@@ -73,10 +78,13 @@ impl<'a> Cache<'a> {
         let values = TOOL_VARIABLES
             .iter()
             .map(|name| env.get(name).unwrap_or_default());
+        let (anchors, values) = (Anchors::new(folders), values.collect::<Vec<_>>().join("\0"));
         Self {
             store,
-            anchors: Anchors::new(folders),
-            environment: values.collect::<Vec<_>>().join("\0"),
+            // A path into one checkout is a path into a stranger for the others.
+            environment: anchors.portable(&values) + &values,
+            anchors,
+            is_time_fixed: env.get(FIXED_TIME).is_some(),
             states: States::new(),
             fingerprints: Mutex::default(),
             sets: Mutex::default(),
@@ -132,7 +140,14 @@ impl<'a> Cache<'a> {
         })
     }
 
+    /// Keeps the outputs of a step, unless they could never be used again.
     pub(crate) fn save(&self, key: Digest, record: &Record, outputs: &[Utf8PathBuf]) -> Option<()> {
+        let mut sets = record
+            .dependencies
+            .iter()
+            .map(|name| self.dependencies(name));
+        sets.all(|set| set.is_some_and(|set| set.may_hold_again()))
+            .then_some(())?;
         let contents = outputs.iter().map(|path| files::read(path).ok());
         let contents = contents.collect::<Option<Vec<_>>>()?;
         let lengths: Vec<usize> = contents.iter().map(Vec::len).collect();
@@ -152,7 +167,7 @@ impl<'a> Cache<'a> {
     /// Stores the dependencies of a compile that read these files, and returns their name.
     /// `None` if a file changed during the build, so that the result must not be kept.
     pub(crate) fn record(&self, read: &[Utf8PathBuf], search: &SearchPath) -> Option<String> {
-        let dependencies = Dependencies::record(read, search, &self.states)?;
+        let dependencies = Dependencies::record(read, search, self)?;
         let text = self.anchors.portable(&dependencies.encode());
         let name = Digest::of(&text).to_string();
         self.store.put(&name, text.into_bytes());

@@ -17,6 +17,12 @@ impl Anchors {
         Self(anchors)
     }
 
+    /// The folders that `text` spells out.
+    pub(super) fn named_in(&self, text: &str) -> impl Iterator<Item = &str> {
+        let folders = self.0.iter().map(|(folder, _)| folder.as_str());
+        folders.filter(move |folder| text.contains(folder))
+    }
+
     pub(super) fn portable(&self, text: &str) -> String {
         let replace = |text: String, (folder, marker): &(String, String)| {
             if text.contains(folder) {

@@ -58,7 +58,7 @@ impl States {
         Some(State {
             digest: digest.to_string(),
             stamp: if is_settled {
-                stamp(&metadata)
+                stamp(path, &metadata)
             } else {
                 String::new()
             },
@@ -67,7 +67,8 @@ impl States {
 
     /// Whether `path` is still in `state`.
     pub(super) fn matches(&self, path: &Utf8Path, state: &State) -> bool {
-        path.metadata().is_ok_and(|now| stamp(&now) == state.stamp)
+        path.metadata()
+            .is_ok_and(|now| stamp(path, &now) == state.stamp)
             || self.of(path).is_some_and(|now| now.digest == state.digest)
     }
 
@@ -87,17 +88,36 @@ pub(crate) fn fingerprint(path: &Utf8Path) -> String {
     };
     let stamps = paths
         .iter()
-        .filter_map(|path| Some(stamp(&path.metadata().ok()?)));
+        .filter_map(|path| Some(version(path, &path.metadata().ok()?)));
     Digest::of_list(&stamps.collect::<Vec<_>>()).to_string()
 }
 
-fn stamp(metadata: &Metadata) -> String {
+/// Tells a file from every other, and from its own earlier states. Files that were unpacked
+/// together often have one change time.
+fn stamp(path: &Utf8Path, metadata: &Metadata) -> String {
+    #[cfg(unix)]
+    let device = std::os::unix::fs::MetadataExt::dev(metadata);
+    #[cfg(not(unix))]
+    let device = 0;
+    format!("{device}:{}", version(path, metadata))
+}
+
+/// Like [`stamp`], within one file system, whose number differs in each container that mounts it.
+fn version(path: &Utf8Path, metadata: &Metadata) -> String {
     let since_epoch = changed_at(metadata).duration_since(SystemTime::UNIX_EPOCH);
-    format!(
-        "{}@{}",
-        metadata.len(),
-        since_epoch.unwrap_or_default().as_nanos()
-    )
+    let (size, time) = (metadata.len(), since_epoch.unwrap_or_default().as_nanos());
+    format!("{}:{size}@{time}", identity(path, metadata))
+}
+
+#[cfg(unix)]
+fn identity(_: &Utf8Path, metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Utf8Path, _: &Metadata) -> String {
+    let real = path.canonicalize_utf8();
+    Digest::of(real.as_deref().unwrap_or(path).as_str()).short()
 }
 
 /// The status change time, which unlike the modification time cannot be set back.

@@ -1,11 +1,13 @@
 //! What a build script hears from cargo, and what it tells it.
 
 mod link;
+mod symlinks;
 mod watch;
 
 use camino::Utf8PathBuf;
 
 use crate::Error;
+use crate::cache::Role;
 use crate::engine::{self, Goal};
 use crate::env::{self, Env};
 use crate::exec::{Failure, announce};
@@ -58,10 +60,7 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
             ));
         }
     }
-    library
-        .watched
-        .present
-        .extend(folders.into_iter().map(Utf8PathBuf::into_string));
+    library.watched.add(Role::Own, folders);
     let mut directives = link::directives(&settings, &library)?;
     directives.extend(watch::directives(&settings, library.watched)?);
     directives.extend(

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 
+use super::symlinks;
 use crate::exec::Watched;
 use crate::files::{At, FileError};
 use crate::settings::Settings;
@@ -21,7 +22,16 @@ pub(super) fn directives(
             .iter()
             .any(|it| Utf8Path::new(path).starts_with(it))
     });
-    let mut paths = watched.present;
+    let mut paths: BTreeSet<_> = watched.present.into_keys().collect();
+    let fixed = [settings.context.root.as_path(), out_dir];
+    paths.extend(symlinks::witnesses(
+        paths.iter().chain(&watched.absent),
+        &fixed,
+    ));
+    if watched.is_incomplete {
+        // Cargo takes a file that is not there as always changed.
+        paths.insert(settings.work_dir().join("unknown-header").into_string());
+    }
     paths.insert(settings.context.root.join("Cargo.toml").into_string());
     paths.extend(stand_ins(
         &watched.absent,

@@ -14,7 +14,7 @@ pub use self::device_library::DeviceLibraryError;
 use self::survey::Survey;
 pub use self::work_folder::WorkFolder;
 pub(crate) use self::workspace::Workspace;
-use crate::cache::{Cache, CacheFolder, Store};
+use crate::cache::{Cache, CacheFolder, Role, Store};
 use crate::env::Env;
 use crate::exec::{Executor, Observer, StepFailure, Watched};
 use crate::host::Link;
@@ -151,12 +151,8 @@ impl Engine<'_> {
         }
 
         let mut watched = executor.watched();
-        watched.present.extend(
-            settings
-                .device_libraries
-                .iter()
-                .map(|(_, path)| path.to_string()),
-        );
+        let libraries = settings.device_libraries.iter();
+        watched.add(Role::Own, libraries.map(|(_, path)| path));
         // What the build itself writes is always newer than its start.
         let written = [settings.work_dir(), toolchain.support.folder.clone()];
         watched.remove(|path| {

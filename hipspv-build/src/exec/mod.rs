@@ -7,6 +7,7 @@ mod jobs;
 mod process;
 mod progress;
 mod schedule;
+mod watched;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,27 +21,13 @@ pub use self::error::{StepError, StepFailure};
 pub(crate) use self::progress::announce;
 pub use self::progress::{Failure, Observer, PROGRESS_VARIABLE, Progress, StepState};
 use self::schedule::{Attempt, Node};
-use crate::cache::{Cache, Record, SearchPath};
+pub(crate) use self::watched::Watched;
+use crate::cache::{Cache, Record, Role, SearchPath};
 use crate::digest::Digest;
 use crate::files::{self, At};
 use crate::plan::{Action, Frontend, Parse, Plan, Stage, Step};
 use crate::settings::Settings;
 use crate::{Error, depfile};
-
-/// The files that a build's result depends on.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Watched {
-    pub(crate) present: BTreeSet<String>,
-    /// Where a new file would change the result.
-    pub(crate) absent: BTreeSet<String>,
-}
-
-impl Watched {
-    pub(crate) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
-        self.present.retain(|path| !is_unwanted(path));
-        self.absent.retain(|path| !is_unwanted(path));
-    }
-}
 
 /// What came of running a step.
 #[derive(Default)]
@@ -70,7 +57,7 @@ pub(crate) struct Executor<'a> {
     records: Mutex<BTreeMap<String, Option<Record>>>,
     search_paths: Mutex<HashMap<Vec<String>, Arc<OnceLock<SearchPath>>>>,
     /// The inputs that no step makes, the tools, and the headers of steps that could not be cached.
-    read: Mutex<BTreeSet<String>>,
+    read: Mutex<Watched>,
     done: AtomicUsize,
     total: AtomicUsize,
 }
@@ -103,13 +90,12 @@ impl<'a> Executor<'a> {
                 .iter()
                 .map(|&job| nodes[job].weight)
                 .fold(step.weight, u64::max);
-            let given = step
-                .inputs
-                .iter()
-                .chain(&step.tools)
-                .map(|path| path.as_str());
-            let given = given.filter(|path| !producers.contains_key(path));
-            self.read.lock().unwrap().extend(given.map(str::to_owned));
+            for (role, paths) in [(Role::Own, &step.inputs), (Role::Installed, &step.tools)] {
+                let given = paths
+                    .iter()
+                    .filter(|it| !producers.contains_key(it.as_str()));
+                self.read.lock().unwrap().add(role, given);
+            }
             let on_demand = step.stage == Stage::Precompile;
             nodes.push(Node {
                 after,
@@ -266,14 +252,12 @@ impl<'a> Executor<'a> {
         let covered: HashSet<&str> = sets
             .iter()
             .flat_map(|set| set.present())
-            .map(Utf8Path::as_str)
+            .map(|(path, _)| path.as_str())
             .collect();
         let own = read.iter().filter(|path| !covered.contains(path.as_str()));
         let own: Vec<_> = own.map(|path| self.root.join(path)).collect();
-        self.read
-            .lock()
-            .unwrap()
-            .extend(own.iter().map(ToString::to_string));
+        // The set tells which of them are more than that.
+        self.read.lock().unwrap().add(Role::Installed, &own);
 
         let slot = self
             .search_paths
@@ -296,7 +280,7 @@ impl<'a> Executor<'a> {
             .precompiled_dir()
             .join(format!("{}.rsp", Digest::of_list(&command.args).short()));
         let jobs = process::run(&command, self.root, &response_file).unwrap_or_default();
-        headers::parse_search_path(&jobs, self.root)
+        headers::parse_search_path(&jobs, &frontend.user_flags, self.root)
     }
 
     fn end(&self, step: &Step, record: Record, state: StepState) {
@@ -339,17 +323,14 @@ impl<'a> Executor<'a> {
             .flatten()
             .flat_map(|r| &r.dependencies)
             .collect();
-        let mut watched = Watched {
-            present: self.read.lock().unwrap().clone(),
-            absent: BTreeSet::new(),
-        };
+        let mut watched = self.read.lock().unwrap().clone();
         for set in names
             .into_iter()
             .filter_map(|name| self.cache.dependencies(name))
         {
-            watched
-                .present
-                .extend(set.present().map(ToString::to_string));
+            set.present()
+                .for_each(|(path, role)| watched.add(role, [path]));
+            watched.is_incomplete |= set.is_incomplete;
             watched.absent.extend(set.absent().map(ToString::to_string));
         }
         watched

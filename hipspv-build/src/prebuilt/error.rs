@@ -26,6 +26,8 @@ pub enum Mismatch {
     OtherHosts(Vec<String>),
     /// It was stored by a later hipspv, in the format of this number.
     NewerFormat(u32),
+    /// It was stored by an earlier hipspv, in the format of this number. A build still uses it.
+    OlderFormat(u32),
     /// One of its own files is missing or damaged.
     Damaged(String),
     /// It has no code for this device target.
@@ -45,13 +47,22 @@ pub enum Mismatch {
 
 impl fmt::Display for PrebuiltError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the prebuilt code in {} cannot be used: ", self.folder)?;
+        let verdict = match self.mismatch {
+            Mismatch::OlderFormat(_) => "is out of date",
+            _ => "cannot be used",
+        };
+        write!(f, "the prebuilt code in {} {verdict}: ", self.folder)?;
         match &self.mismatch {
             Mismatch::OtherHosts(hosts) if hosts.is_empty() => f.write_str("there is none"),
             Mismatch::OtherHosts(hosts) => write!(f, "there is some only for {}", hosts.join(", ")),
             Mismatch::NewerFormat(format) => write!(
                 f,
                 "it has format {format}, and this hipspv reads up to {FORMAT}"
+            ),
+            Mismatch::OlderFormat(format) => write!(
+                f,
+                "it has format {format}, in which kernels can give wrong results on CPUs and \
+                 `Default` ignores C++'s initialisers"
             ),
             Mismatch::Damaged(name) => write!(f, "its {name} is missing or damaged"),
             Mismatch::Target(target) => write!(f, "it has no code for {target}"),

@@ -5,6 +5,7 @@
 //! what their code needs of the runtime, takes a new [`FORMAT`] and a migration.
 
 mod error;
+mod migrate;
 mod recipe;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::error::{Mismatch, PrebuiltError};
 use self::recipe::Folders;
 use crate::Error;
+use crate::cache::Role;
 use crate::engine::Library;
 use crate::env::{self, Env};
 use crate::exec::Watched;
@@ -26,7 +28,7 @@ use crate::host::Link;
 use crate::plan::Products;
 use crate::settings::{Options, Settings, SettingsError};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FOLDER: &str = "hipspv-prebuilt";
 const MANIFEST: &str = "manifest.json";
 const BINDINGS: &str = "bindings.rs";
@@ -49,10 +51,23 @@ struct Manifest {
     settings: BTreeMap<String, String>,
     /// The digest of each source and header, and `None` where a header would shadow another.
     inputs: BTreeMap<String, Option<String>>,
+    /// The inputs that are embedded, whose digests are of their very bytes. Format 1 has none.
+    #[serde(default)]
+    embedded: BTreeSet<String>,
     /// The digest of each file beside the manifest.
     contents: BTreeMap<String, Option<String>>,
     /// What host code is linked with: a file beside the manifest, or else a system library.
     links: Vec<String>,
+}
+
+impl Manifest {
+    /// The manifest, if it is of the format that is stored now.
+    fn current(self) -> Result<Self, Mismatch> {
+        match self.format {
+            FORMAT => Ok(self),
+            format => Err(Mismatch::OlderFormat(format)),
+        }
+    }
 }
 
 /// The prebuilt form of one library for one Rust target, whether or not there is one.
@@ -87,11 +102,10 @@ pub(crate) fn library(
     };
     let mut library = match mode.as_deref() {
         None => prebuilt.use_or(build),
-        Some("check") => prebuilt.load(
-            &prebuilt
-                .check()
-                .map_err(|mismatch| prebuilt.error(mismatch))?,
-        ),
+        Some("check") => {
+            let manifest = prebuilt.check().and_then(Manifest::current);
+            prebuilt.load(&manifest.map_err(|mismatch| prebuilt.error(mismatch))?)
+        }
         Some("store") => build().and_then(|library| prebuilt.store(&library).map(|()| library)),
         Some("bypass") => build(),
         Some(other) => Err(SettingsError::Variable {
@@ -101,7 +115,7 @@ pub(crate) fn library(
         }
         .into()),
     }?;
-    library.watched.present.insert(hosts.into_string());
+    library.watched.add(Role::Own, [hosts]);
     Ok(library)
 }
 
@@ -166,16 +180,17 @@ impl Prebuilt<'_> {
         let folders = Folders::of(self.settings);
         for (name, stored) in &manifest.inputs {
             let now = folders.path(name).filter(|path| path.exists());
-            // A package has nothing of the workspace around its crate.
-            if now.is_none() && recipe::leaves_its_folder(name) {
+            // A package has nothing of the workspace, or the machine, around its crate.
+            if now.is_none() && recipe::is_outside(name) {
                 continue;
             }
-            if now.map(|path| recipe::digest(&path).unwrap_or_default()) != *stored {
+            let digest = |path| recipe::digest(path, manifest.embedded.contains(name));
+            if now.as_deref().map(|path| digest(path).unwrap_or_default()) != *stored {
                 return Err(Mismatch::File(name.clone()));
             }
         }
         for (name, stored) in &manifest.contents {
-            if recipe::digest(&self.folder.join(name)) != *stored {
+            if recipe::digest(&self.folder.join(name), false) != *stored {
                 return Err(Mismatch::Damaged(name.clone()));
             }
         }
@@ -191,7 +206,7 @@ impl Prebuilt<'_> {
         let damaged = || Mismatch::Damaged(MANIFEST.to_owned());
         let text = files::read_text(&self.folder.join(MANIFEST)).map_err(|_| damaged())?;
         match serde_json::from_str(&text).map_err(|_| damaged())? {
-            Version { format: FORMAT } => serde_json::from_str(&text).map_err(|_| damaged()),
+            Version { format: 1..=FORMAT } => serde_json::from_str(&text).map_err(|_| damaged()),
             Version { format } => Err(Mismatch::NewerFormat(format)),
         }
     }
@@ -204,17 +219,20 @@ impl Prebuilt<'_> {
         };
         // What an earlier build left for tools no longer describes the library.
         files::remove_folder(&self.settings.work_dir())?;
-        copy(&self.folder.join(BINDINGS), &products.bindings)?;
+        let mut bindings = files::read_text(&self.folder.join(BINDINGS))?;
+        if manifest.format == 1 {
+            bindings = migrate::bindings_of_format_1(&bindings);
+        }
+        files::write(&products.bindings, bindings)?;
         copy(&self.folder.join(ARCHIVE), &products.archive)?;
 
         let (folders, mut watched) = (Folders::of(self.settings), Watched::default());
         for path in manifest.inputs.keys().filter_map(|name| folders.path(name)) {
-            let paths = if path.exists() {
-                &mut watched.present
+            if path.exists() {
+                watched.add(Role::Own, [path]);
             } else {
-                &mut watched.absent
-            };
-            paths.insert(path.into_string());
+                watched.absent.insert(path.into_string());
+            }
         }
         let link = |name: &String| {
             if manifest.contents.contains_key(name) {
@@ -223,6 +241,7 @@ impl Prebuilt<'_> {
                 Link::System(name.clone())
             }
         };
+        let older = (manifest.format < FORMAT).then_some(Mismatch::OlderFormat(manifest.format));
         Ok(Library {
             products,
             targets: manifest
@@ -231,7 +250,7 @@ impl Prebuilt<'_> {
                 .filter_map(|name| name.parse().ok())
                 .collect(),
             links: manifest.links.iter().map(link).collect(),
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(older.map(|it| self.error(it).to_string())),
             watched,
         })
     }
@@ -256,27 +275,35 @@ impl Prebuilt<'_> {
         let mut contents = BTreeMap::new();
         for (name, path) in copies {
             copy(path, &self.folder.join(&name))?;
-            contents.insert(name, recipe::digest(path));
+            contents.insert(name, recipe::digest(path, false));
         }
 
         let folders = Folders::of(self.settings);
         // The toolchain may be installed inside the crate, but is no part of it.
         let home = home::home().filter(|home| !self.settings.context.root.starts_with(home));
         let is_installed = |path: &Utf8Path| home.iter().any(|home| path.starts_with(home));
-        let paths = library
+        let present = library
             .watched
             .present
             .iter()
-            .chain(&library.watched.absent)
-            .map(Utf8Path::new);
-        let own = paths.filter(|path| !is_installed(path) && !path.is_dir());
+            .map(|(path, role)| (path, *role));
+        let absent = library.watched.absent.iter().map(|path| (path, Role::Own));
+        let (mut inputs, mut embedded) = (BTreeMap::new(), BTreeSet::new());
+        for (path, role) in present.chain(absent) {
+            let path = Utf8Path::new(path);
+            let absolute = || (role != Role::Installed).then(|| path.to_string());
+            let name = folders.name(path).or_else(absolute);
+            if let Some(name) = name.filter(|_| !is_installed(path) && !path.is_dir()) {
+                embedded.extend((role == Role::Embedded).then(|| name.clone()));
+                inputs.insert(name, recipe::digest(path, role == Role::Embedded));
+            }
+        }
         let manifest = Manifest {
             format: FORMAT,
             targets: library.targets.iter().map(Target::to_string).collect(),
             settings: self.recipe.clone(),
-            inputs: own
-                .filter_map(|path| Some((folders.name(path)?, recipe::digest(path))))
-                .collect(),
+            inputs,
+            embedded,
             contents,
             links,
         };

@@ -27,13 +27,17 @@ impl Folders {
         Self(folders)
     }
 
-    /// The portable name of `path`, unless it belongs to the machine and not to the crate.
+    /// The portable name of `path`, if it starts at one of the folders.
     pub(super) fn name(&self, path: &Utf8Path) -> Option<String> {
         let (name, folder) = self.0.iter().find(|(_, folder)| path.starts_with(folder))?;
         Some(format!("{name}/{}", sources::label(folder, path)))
     }
 
+    /// The file with this portable name or absolute path.
     pub(super) fn path(&self, name: &str) -> Option<Utf8PathBuf> {
+        if Utf8Path::new(name).is_absolute() {
+            return Some(name.into());
+        }
         let (start, rest) = name.split_once('/')?;
         let (_, folder) = self.0.iter().find(|(name, _)| name == start)?;
         Some(folder.join(rest))
@@ -50,13 +54,13 @@ impl Folders {
     }
 }
 
-/// Whether the file with this portable name is outside the folder that the name starts at.
-pub(super) fn leaves_its_folder(name: &str) -> bool {
+/// Whether `name` is an absolute path, or leaves the folder that it starts at.
+pub(super) fn is_outside(name: &str) -> bool {
     let step = |depth: usize, part| match part {
         ".." => depth.checked_sub(1),
         _ => Some(depth + 1),
     };
-    name.split('/').skip(1).try_fold(0, step).is_none()
+    !name.starts_with(['.', '$']) || name.split('/').skip(1).try_fold(0, step).is_none()
 }
 
 /// The settings that differ from their defaults, as JSON. A later release can add settings and
@@ -114,12 +118,14 @@ fn without_defaults(options: &Options) -> serde_json::Map<String, Value> {
 }
 
 /// The digest of a file, if it is there. Git may check text out with other line ends, and an
-/// editor may add a BOM.
-pub(super) fn digest(path: &Utf8Path) -> Option<String> {
+/// editor may add a BOM, which matters only if the file `is_embedded`.
+pub(super) fn digest(path: &Utf8Path, is_embedded: bool) -> Option<String> {
     let bytes = files::read(path).ok()?;
     let digest = match str::from_utf8(&bytes) {
-        Ok(text) => Digest::of(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
-        Err(_) => Digest::of(&bytes),
+        Ok(text) if !is_embedded => {
+            Digest::of(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        }
+        _ => Digest::of(&bytes),
     };
     Some(digest.to_string())
 }

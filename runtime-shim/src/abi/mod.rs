@@ -4,10 +4,11 @@
 //! `__constant__ float factor`, the bindings are:
 //!
 //! ```text
-//! ::hipspv::register_module!(MODULE_0, "kernels/scale.hip", "the_wrapper_symbol");
+//! static MODULE_0: ::hipspv::abi::Module =
+//!     unsafe { ::hipspv::register_module!(MODULE_0, "kernels/scale.hip", "the_wrapper_symbol") };
 //!
 //! pub static factor: ::hipspv::Variable<f32> =
-//!     ::hipspv::abi::variable(&MODULE_0, c"factor", "factor");
+//!     unsafe { ::hipspv::abi::variable(&MODULE_0, c"factor", "factor") };
 //!
 //! pub unsafe fn scale(
 //!     stream: &::hipspv::Stream,
@@ -34,7 +35,11 @@ use crate::Variable;
 pub use crate::module::{Module, Wrapper};
 
 /// The handle of the device variable `symbol` in `module`, which messages call `name`.
-pub const fn variable<T>(
+///
+/// # Safety
+///
+/// If the module has that symbol, it must be a variable of type `T` that may be written.
+pub const unsafe fn variable<T>(
     module: &'static Module,
     symbol: &'static CStr,
     name: &'static str,
@@ -47,37 +52,38 @@ pub const fn variable<T>(
     }
 }
 
-/// Defines `static $name: Module` for the wrapper at `$symbol`, and a constructor that registers
-/// it. Launches do not depend on the constructor, which a linker may drop.
+/// The value of `static $name: Module` for the wrapper at `$symbol`, with a constructor that
+/// registers it. Launches do not depend on the constructor, which a linker may drop.
+///
+/// # Safety
+///
+/// It must stand in an `unsafe` block, and `$symbol` must be a wrapper that [`Module::new`] takes.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! register_module {
-    ($name:ident, $label:expr, $symbol:literal $(,)?) => {
-        static $name: $crate::abi::Module = {
-            unsafe extern "C" {
-                #[link_name = $symbol]
-                static WRAPPER: $crate::abi::Wrapper;
+    ($name:ident, $label:expr, $symbol:literal $(,)?) => {{
+        unsafe extern "C" {
+            #[link_name = $symbol]
+            static WRAPPER: $crate::abi::Wrapper;
+        }
+
+        #[used]
+        #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+        #[cfg_attr(
+            target_vendor = "apple",
+            unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+        )]
+        #[cfg_attr(
+            not(any(windows, target_vendor = "apple")),
+            unsafe(link_section = ".init_array")
+        )]
+        static CONSTRUCTOR: extern "C" fn() = {
+            extern "C" fn register() {
+                $name.register();
             }
-
-            #[used]
-            #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-            #[cfg_attr(
-                target_vendor = "apple",
-                unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
-            )]
-            #[cfg_attr(
-                not(any(windows, target_vendor = "apple")),
-                unsafe(link_section = ".init_array")
-            )]
-            static CONSTRUCTOR: extern "C" fn() = {
-                extern "C" fn register() {
-                    $name.register();
-                }
-                register
-            };
-
-            // SAFETY: the build made the wrapper and its bundle, and linked them in.
-            unsafe { $crate::abi::Module::new($label, &raw const WRAPPER) }
+            register
         };
-    };
+
+        $crate::abi::Module::new($label, &raw const WRAPPER)
+    }};
 }

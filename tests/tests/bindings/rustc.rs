@@ -69,6 +69,21 @@ fn main() -> hipspv::Result<()> {{
 }
 
 #[test]
+fn safe_code_cannot_name_a_symbol() {
+    let package = Crate::new("bindings-symbols", "");
+    package.write("build.rs", "fn main() {}").write(
+        "src/lib.rs",
+        "static M: hipspv::abi::Module = hipspv::register_module!(M, \"m\", \"malloc\");\n\
+         pub static V: hipspv::Variable<u8> = hipspv::abi::variable(&M, c\"v\", \"v\");\n",
+    );
+    let printed = package
+        .cargo(&["check", "--message-format=short"])
+        .fails()
+        .stderr;
+    assert_eq!(printed.matches("error[E0133]").count(), 2, "{printed}");
+}
+
+#[test]
 fn the_output_is_clean_and_holds_no_doctest() {
     let package = Crate::new("bindings-lints", MANIFEST);
     for (path, text) in SUITE {
@@ -81,6 +96,7 @@ fn the_output_is_clean_and_holds_no_doctest() {
             "src/lib.rs",
             "//! Public and unused bindings.\n\
          #![warn(clippy::pedantic, missing_docs, unreachable_pub, unsafe_op_in_unsafe_fn)]\n\
+         #![warn(clippy::undocumented_unsafe_blocks)]\n\
          hipspv::include_kernels!(\"kernels\");\n\
          mod unused { hipspv::include_kernels!(\"kernels\"); }\n",
         );

@@ -1,6 +1,9 @@
 //! What the cache keeps, and every kind of change that it must notice.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::thread::sleep;
+use std::time::Duration;
 
 use hipspv_tests::{Built, Project, tools};
 
@@ -86,6 +89,140 @@ fn a_header_that_keeps_its_size_and_time_is_still_seen_to_change() {
     let before = project.build();
     write_old("#define VALUE 2\n");
     rebuilt(&project, &before);
+}
+
+#[test]
+fn another_checkouts_header_of_the_same_size_and_time_is_not_taken_for_ones_own() {
+    let [first, mut second] = ["cache-twin-a", "cache-twin-b"].map(|name| {
+        let project = project(name, "sources = ['k.hip']");
+        let source = "#include \"a.h\"\n__global__ void k(int *x) { *x = V; }\n";
+        project.write("k.hip", source);
+        project
+    });
+    // The kernel's clock for files ticks slowly enough.
+    let write = |project: &Project, text| {
+        let metadata = project.write("a.h", text).join("a.h").metadata().unwrap();
+        (metadata.ctime(), metadata.ctime_nsec())
+    };
+    let share_a_time = |_| {
+        for project in [&first, &second] {
+            let _ = fs::remove_file(project.join("a.h"));
+        }
+        write(&first, "#define V 1\n") == write(&second, "#define V 2\n")
+    };
+    assert!((0..1000).any(share_a_time));
+    // The time of a younger file is not trusted.
+    sleep(Duration::from_millis(2100));
+    let before = first.build();
+    rebuilt(second.env("HIPSPV_CACHE_DIR", first.join("cache")), &before);
+}
+
+#[test]
+fn a_header_that_is_named_in_another_checkout_is_looked_at_there() {
+    for is_in_source in [true, false] {
+        let mut pair =
+            ["cache-named-a", "cache-named-b"].map(|it| project(it, "sources = ['k.hip']"));
+        let (folder, cache) = (pair[0].join("inc"), pair[0].join("cache"));
+        for project in &mut pair {
+            let name = if is_in_source {
+                folder.join("a.h")
+            } else {
+                "a.h".into()
+            };
+            let source = format!("#include <{name}>\n__global__ void k(int *x) {{ *x = V; }}\n");
+            project
+                .write("k.hip", source)
+                .write("inc/a.h", "#define V 1\n");
+            project.env("HIPSPV_CACHE_DIR", &cache);
+            project.env("CPATH", if is_in_source { "" } else { folder.as_str() });
+        }
+        let before = pair[0].build();
+        pair[0].write("inc/a.h", "#define V 2\n");
+        rebuilt(&pair[1], &before);
+    }
+}
+
+#[test]
+fn a_new_file_is_seen_however_it_was_asked_about() {
+    let settings = "sources = ['src/k.hip']\ninclude = ['inc']\ndefines = ['FLAG=\"flag.h\"']\n\
+                    flags = ['--embed-dir=data', '-isystem', 'vendor']";
+    let project = project("cache-asked", settings);
+    project
+        .write(
+            "inc/names.h",
+            "#define NAME <sub/named.h>\n#define HAS(x) __has_include(x)\n",
+        )
+        .write(
+            "vendor/v.h",
+            "#if __has_include(\"w.h\")\n#define W 1\n#else\n#define W 0\n#endif\n",
+        );
+    for (condition, path) in [
+        ("__has_include(NAME)", "inc/sub/named.h"),
+        ("__has_include(FLAG)", "src/flag.h"),
+        ("HAS(\"wrapped.h\")", "inc/wrapped.h"),
+        ("__has_include(STR(built.h))", "src/built.h"),
+        ("__has_embed(\"beside.bin\")", "src/beside.bin"),
+        ("__has_embed(<far.bin>)", "data/far.bin"),
+        ("W", "vendor/w.h"),
+    ] {
+        let source = format!(
+            "#include <names.h>\n#include <v.h>\n#define STR(x) #x\n\
+             #if {condition}\n#define V 1\n#else\n#define V 0\n#endif\n\
+             constexpr int SEEN = V;\n__global__ void k(int *x) {{ *x = V; }}\n"
+        );
+        project.write("src/k.hip", source);
+        let before = project.build();
+        let is_cached = !project
+            .build()
+            .ran
+            .iter()
+            .any(|it| it.starts_with("compile"));
+        assert_eq!(is_cached, !condition.contains("STR"), "{condition}");
+        project.write(path, "x");
+        let after = rebuilt(&project, &before);
+        fs::remove_file(project.join(path)).unwrap();
+        assert!(rebuilt(&project, &after).products == before.products);
+    }
+}
+
+#[test]
+fn the_bindings_follow_an_embedded_file() {
+    let project = project("cache-embed", "sources = ['k.hip']");
+    project.write("data.bin", "ab").write(
+        "k.hip",
+        "constexpr char DATA[] = {\n#embed \"data.bin\"\n};\n\
+         constexpr int SIZE = sizeof(DATA);\n__global__ void k(int *x) { *x = SIZE; }\n",
+    );
+    let before = project.build();
+    project.write("data.bin", "abc");
+    assert!(
+        rebuilt(&project, &before)
+            .bindings()
+            .contains("SIZE: i32 = 3;")
+    );
+}
+
+#[test]
+fn the_time_is_not_kept_unless_it_is_fixed() {
+    let settings = "sources = ['k.hip']\ndefines = ['NOW=__TIME__']";
+    let mut project = project("cache-clock", settings);
+    let compiles = |project: &Project| {
+        project
+            .build()
+            .ran
+            .iter()
+            .any(|it| it.starts_with("compile"))
+    };
+    for name in ["__DATE__", "__TIMESTAMP__", "NOW", "__TIME__"] {
+        let source = format!("__global__ void k(char *x) {{ *x = {name}[*x]; }}\n");
+        project.write("k.hip", source);
+        assert!(compiles(&project) && compiles(&project), "{name}");
+    }
+    let before = project.build();
+    sleep(Duration::from_secs(1));
+    assert!(project.build().bundles() != before.bundles());
+    project.env("SOURCE_DATE_EPOCH", 1);
+    assert!(compiles(&project) && !compiles(&project));
 }
 
 #[test]

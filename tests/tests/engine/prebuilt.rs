@@ -84,7 +84,7 @@ fn without_a_compiler_the_error_says_what_differs() {
     assert_snapshot!(difference(&|p| _ = p.env("HIPSPV_TARGETS", "gfx90a")), @"it has no code for gfx90a");
     assert_snapshot!(difference(&|p| _ = p.env("TARGET", "aarch64-apple-darwin")), @"there is some only for x86_64-unknown-linux-gnu");
     assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/archive.bin"), "")), @"its archive.bin is missing or damaged");
-    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"it has format 99, and this hipspv reads up to 1");
+    assert_snapshot!(difference(&|p| _ = p.write(&format!("{STORED}/manifest.json"), "{\"format\": 99}")), @"it has format 99, and this hipspv reads up to 2");
 }
 
 #[test]
@@ -105,6 +105,79 @@ fn a_header_of_the_workspace_is_compared_where_there_is_one() {
     assert!(project.error().contains("a.h has changed"));
     fs::remove_file(shared.join("a.h")).unwrap();
     assert!(!project.build().directives.contains("a.h"));
+}
+
+#[test]
+fn a_header_that_an_absolute_path_leads_to_is_compared_where_there_is_one() {
+    let far = Folder::new("far-headers");
+    let far_name = far.as_str();
+    for (setting, name) in [
+        (String::new(), far.join("a.h").as_str()),
+        (format!("include = ['{far_name}']"), "a.h"),
+        (format!("flags = ['-isystem', '{far_name}']"), "a.h"),
+    ] {
+        far.write("a.h", "#define V 1\n");
+        let mut project = project("prebuilt-far", &format!("sources = ['k.hip']\n{setting}"));
+        project.write(
+            "k.hip",
+            format!("#include <cmath>\n{}", SOURCE.replace("a.h", name)),
+        );
+        project.env("TARGET", "x86_64-unknown-linux-gnu");
+        project.env("HIPSPV_PREBUILD_PACKAGES", "p");
+        let original = project.env("HIPSPV_PREBUILD", "store").build();
+        let manifest = fs::read_to_string(project.join(STORED).join("manifest.json")).unwrap();
+        assert!(!manifest.contains(r#"math.h": ""#), "{manifest}");
+
+        far.write("a.h", "#define V 2\n");
+        let rebuilt = project.env("HIPSPV_PREBUILD", "").build();
+        assert!(rebuilt.image("spirv64") != original.image("spirv64"));
+        let error = project.env("HIPSPV_PREBUILD", "check").error();
+        assert!(error.contains("a.h has changed"), "{error}");
+        fs::remove_file(far.join("a.h")).unwrap();
+        project.build();
+    }
+}
+
+#[test]
+fn every_byte_of_an_embedded_file_counts() {
+    for name in ["\"data.txt\"", "NAME", "STR(data.txt)"] {
+        let mut project = project("prebuilt-embed", "sources = ['k.hip']");
+        let source = format!(
+            "#define NAME \"data.txt\"\n#define STR(x) #x\n__device__ char data[] = {{\n\
+             #embed {name}\n}};\n"
+        );
+        project.write("k.hip", source).write("data.txt", "a\nb\n");
+        project.env("HIPSPV_PREBUILD_PACKAGES", "p");
+        project.env("HIPSPV_PREBUILD", "store").build();
+        project.env("HIPSPV_PREBUILD", "check").build();
+        for text in ["a\r\nb\r\n", "\u{feff}a\nb\n"] {
+            project.write("data.txt", text);
+            assert!(project.error().contains("./data.txt has changed"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn format_1_serves_a_build_but_fails_the_check() {
+    let mut project = project("prebuilt-older", "");
+    let fixture = workspace().join("tests/fixtures/prebuilt-format-1/.");
+    command("cp")
+        .arg("-R")
+        .args([&*fixture, &**project])
+        .succeeds();
+    project
+        .env("TARGET", "x86_64-unknown-linux-gnu")
+        .env("CARGO_PKG_NAME", "prebuilt-format-1")
+        .env("HIPSPV_PREBUILD_PACKAGES", "prebuilt-format-1")
+        .env("HIPSPV_SDK", "");
+    let built = project.build();
+    assert!(built.ran.is_empty() && built.warnings()[0].contains("out of date"));
+    assert_snapshot!(project.env("HIPSPV_PREBUILD", "check").error(), @"
+    error: the prebuilt code in $CRATE/hipspv-prebuilt/kernels/x86_64-unknown-linux-gnu is out of date: it has format 1, in which kernels can give wrong results on CPUs and `Default` ignores C++'s initialisers
+    run `cargo hipspv prebuild`
+    ");
+    project.env("HIPSPV_PREBUILD", "store").build();
+    project.env("HIPSPV_PREBUILD", "check").build();
 }
 
 #[test]

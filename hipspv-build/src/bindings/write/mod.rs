@@ -61,10 +61,12 @@ pub(super) fn library(library: &Library<'_>, contents: &Contents<'_>) -> String 
             format!("{:?}", module.label),
             format!("{:?}", module.wrapper_symbol),
         );
-        out.list(
+        let name = module_static(index);
+        out.unsafe_static(
+            &format!("static {name}: ::hipspv::abi::Module"),
+            "the build made this wrapper, and linked it in",
             "::hipspv::register_module!(",
-            &[module_static(index), label, symbol],
-            ");",
+            &[name, label, symbol],
         );
     }
     module(&mut out, &table, &contents.items, 0);

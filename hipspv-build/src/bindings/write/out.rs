@@ -40,9 +40,12 @@ impl Out {
         self.line(&format!("}}{tail}"));
     }
 
-    /// Writes the arguments of a call or the like, on one line if they are short.
-    pub(super) fn list(&mut self, head: &str, items: &[String], tail: &str) {
-        self.separated(head, items, tail, CALL_WIDTH);
+    /// Writes a `static` whose value is an unsafe `call`, and the `reason` that it is sound.
+    pub(super) fn unsafe_static(&mut self, head: &str, reason: &str, call: &str, items: &[String]) {
+        self.line(&format!("// SAFETY: {reason}."));
+        self.open(&format!("{head} = unsafe"));
+        self.separated(call, items, ")", CALL_WIDTH);
+        self.close(";");
     }
 
     /// Writes the head of a function, and opens its body.

@@ -14,15 +14,15 @@ pub(super) fn variable<'a>(out: &mut Out, context: Context<'a>, variable: &'a Va
     let module = context.top_level(&module_static(context.source().module));
     let (symbol, label) = (&variable.symbol, variable.name.to_string());
     out.line(&docs::convert(&variable.doc));
-    out.assignment_of_list(
+    out.unsafe_static(
         &format!("pub static {name}: ::hipspv::Variable<{ty}>"),
-        ["::hipspv::abi::variable(", ")"],
+        "the variable has this type in the module",
+        "::hipspv::abi::variable(",
         &[
             format!("&{module}"),
             format!("c{symbol:?}"),
             format!("{label:?}"),
         ],
-        "",
     );
 }
 

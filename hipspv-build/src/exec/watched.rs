@@ -1,0 +1,30 @@
+//! The files that a build's result depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::cache::Role;
+
+/// What would change a build's result.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watched {
+    pub(crate) present: BTreeMap<String, Role>,
+    /// Where a new file would change the result.
+    pub(crate) absent: BTreeSet<String>,
+    /// Whether there may be more such places, which are not known.
+    pub(crate) is_incomplete: bool,
+}
+
+impl Watched {
+    /// Adds files or folders that are there. One with several roles keeps the most demanding.
+    pub(crate) fn add(&mut self, role: Role, paths: impl IntoIterator<Item: ToString>) {
+        for path in paths {
+            let known = self.present.entry(path.to_string()).or_insert(role);
+            *known = role.max(*known);
+        }
+    }
+
+    pub(crate) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        self.present.retain(|path, _| !is_unwanted(path));
+        self.absent.retain(|path| !is_unwanted(path));
+    }
+}
