@@ -79,9 +79,14 @@ struct Idle { float x; __device__ Idle() {} };
 struct Explicit { int x; __device__ Explicit(int x) : x(x) {} };
 struct Holder { Idle idle; int n; };
 
+// Plain numbers need no constant constructor around them.
+struct Ray { Idle origin; float far = 1e30; short bounces = 8.5; mutable bool is_new{true}; };
+struct Owner { int count = -1; Mode mode = Mode::Fast; __device__ Owner(int) {} __device__ ~Owner() {} };
+
 __global__ void use(Params *, Nested *, Derived *, Tables *, Bits *, Squares *, Filter<float, 4>,
                     Filter<double *, 0>, Partial *, Unions *, Packed *, Spaced *, Typedef *, app::config *,
-                    struct hidden *, Explicit *, Holder *, std::pair<First, int>) {}
+                    struct hidden *, Explicit *, Holder *, Ray *, Owner *) {}
+__global__ void use_library(std::pair<First, int>) {}
 
 __global__ void scaled(Params params, float *x) { *x = 3 * params.scale; }
 

@@ -45,6 +45,9 @@ fn main() -> hipspv::Result<()> {
     assert_eq!((app::config::default().level, hidden::default().level), (11, 12));
     assert_eq!(std_pair_First_i32::default().first, first);
     assert_eq!((Holder::default().idle.x, Explicit::default().x), (0.0, 0));
+    let ray = Ray::default();
+    assert_eq!((ray.origin.x, ray.far, ray.bounces, ray.is_new), (0.0, 1e30, 8, true));
+    assert_eq!(Owner::default(), Owner { count: -1, mode: Mode::Fast });
 
     let padded = HasRuns { runs: Runs { x: 1 }, ..hipspv::bytemuck::Zeroable::zeroed() };
     assert_eq!((padded.c, padded.runs.x), (0, 1));
@@ -89,7 +92,7 @@ fn there_is_no_default_where_it_is_not_one_constant() {
 #[test]
 fn clang_19_finds_the_same_defaults() {
     // It cannot read the bases of a pair.
-    let source = SOURCE.replace(", std::pair<First, int>", "");
+    let source = SOURCE.replace("std::pair<First, int>", "");
     let mut project = project("defaults-19", TARGETS, &[("k.hip", &source)]);
     let new = project.build();
     let old = project
@@ -115,9 +118,9 @@ fn types_that_differ_only_in_their_defaults_are_kept_apart() {
 #[test]
 fn a_local_type_does_not_get_the_default_of_its_namesake() {
     let source = "\
-struct S { int n = 1; };
+struct S { int n[1] = {1}; };
 template <class T> __global__ void k(T) {}
-extern \"C\" void f() { struct S { int n = 2; }; k<<<1, 1>>>(S()); }";
+extern \"C\" void f() { struct S { int n[1] = {2}; }; k<<<1, 1>>>(S()); }";
     let source = format!("#include <hip/hip_runtime.h>\n{source}");
     let built = project("local-default", "", &[("k.hip", &source)]).build();
     assert!(!built.bindings().contains("copy_from_slice(&[1])"));

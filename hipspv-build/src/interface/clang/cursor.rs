@@ -237,7 +237,8 @@ impl<'u> Cursor<'u> {
         }
     }
 
-    /// The value of an expression, or that a variable is initialised with, if it is a number or a string.
+    /// The value of an expression, or that a variable or field is initialised with, if it is a
+    /// number or a string.
     pub(crate) fn evaluate(self) -> Option<Evaluation> {
         // SAFETY: the lifetime keeps the unit alive, and the result is freed after its last use.
         unsafe {

@@ -1,17 +1,19 @@
 //! Finds the value that C++ gives a struct by default.
 //!
 //! clang runs the initialisers and constructors, in a second source that includes the first and
-//! reads each number out of a `constexpr T{}`. Only a source that has such a struct is read twice.
+//! reads each number out of a `constexpr T{}`. Where plain numbers are all, it need not.
 
 mod initialisers;
 mod questions;
+mod value;
 
 use std::collections::HashMap;
 
 use camino::Utf8Path;
 use clang_sys::{CXCursor_UnionDecl, CXCursor_VarDecl};
 
-use self::questions::{Questions, Value};
+use self::questions::Questions;
+use self::value::Value;
 use super::clang::{Cursor, Evaluation, Libclang};
 use super::{Definition, Error, Image, Name, Shape, names};
 
@@ -75,7 +77,10 @@ fn settle<'a, 'u>(
         ) {
             None => *record.default = Some(Image::default()),
             Some((_, Value::Unknown)) => *record.default = None,
-            Some(about) => asked.push((record, about)),
+            Some((variable, value)) => match value.image(&|_| None) {
+                None => asked.push((record, variable, value)),
+                known => *record.default = known,
+            },
         }
     }
     if asked.is_empty() {
@@ -90,7 +95,7 @@ fn settle<'a, 'u>(
         Evaluation::Integer(bits) => u64::try_from(bits).ok(),
         _ => None,
     };
-    let failed = asked.into_iter().filter_map(|(record, (variable, value))| {
+    let failed = asked.into_iter().filter_map(|(record, variable, value)| {
         // Outside its own scope, a name may stand for another type.
         let found = variables.get(&variable);
         let found = found.and_then(|it| it.ty().canonical().declaration());

@@ -1,12 +1,13 @@
-//! Writes the C++ that reads a default value, a number at a time, and puts the answers together.
+//! Writes the C++ that reads a default value, a number at a time.
 
 use std::fmt::Write;
 
 use clang_sys::*;
 
 use super::initialisers::{Constructor, Initialisers};
-use crate::interface::clang::{Cursor, Ty};
-use crate::interface::{Image, Repeat, layout, names};
+use super::value::{Number, Value};
+use crate::interface::clang::{Cursor, Evaluation, Ty};
+use crate::interface::{Repeat, Scalar, layout, names, scalars};
 
 /// Stands for `$` in the C++ below, and keeps its names from the user's macros.
 const PREFIX: &str = "__hipspv_";
@@ -29,22 +30,6 @@ struct $same {
 /// The most bytes of an array whose elements may differ from each other.
 const MAX_TABLE: u64 = 16 << 10;
 
-/// Some part of a value, where it may not be zero.
-pub(super) enum Value {
-    /// The answer in a variable.
-    Bits {
-        variable: String,
-        start: u64,
-        width: u64,
-    },
-    All(Vec<Value>),
-    /// The members of a union, of which only the active one has answers.
-    Any(Vec<Value>),
-    /// The first element of an array whose elements are all alike.
-    Repeated(Box<Value>, Repeat),
-    Unknown,
-}
-
 /// An object within the value that is being asked about.
 #[derive(Clone)]
 struct Place {
@@ -55,6 +40,8 @@ struct Place {
     loops: String,
     /// Whether an initialiser or constructor of something around it may have set it.
     is_set: bool,
+    /// Whether it is in a union, so that only asking shows whether it exists.
+    is_in_union: bool,
 }
 
 /// The source so far.
@@ -74,10 +61,13 @@ impl Questions {
             start: 0,
             loops: String::new(),
             is_set: false,
+            is_in_union: false,
         };
         let value = self.object(ty, place)?;
-        let definition = format!("constexpr auto {variable} = $make<{spelling}>();\n");
-        self.text.insert_str(start, &definition);
+        if self.text.len() > start {
+            let definition = format!("constexpr auto {variable} = $make<{spelling}>();\n");
+            self.text.insert_str(start, &definition);
+        }
         Some((variable, value))
     }
 
@@ -118,7 +108,7 @@ impl Questions {
         let Ok(parts) = layout::parts(declaration, &names::of(declaration)) else {
             return Some(Value::Unknown);
         };
-        let mut values = Vec::new();
+        let (mut values, is_union) = (Vec::new(), declaration.kind() == CXCursor_UnionDecl);
         let mut is_set = place.is_set;
         // A constructor may set the fields of its bases, which come before it.
         for (part, start) in parts.into_iter().rev() {
@@ -137,16 +127,22 @@ impl Questions {
                     start: place.start + start + field.bit_offset().unwrap_or(0),
                     loops: place.loops.clone(),
                     is_set: is_set || initialisers.fields.contains(&field.spelling()),
+                    is_in_union: place.is_in_union || is_union,
                 };
-                values.extend(self.field(field, &access, place));
+                let known = (!is_set && !place.is_in_union).then(|| known(field, place.start));
+                values.extend(
+                    known
+                        .flatten()
+                        .or_else(|| self.field(field, &access, place)),
+                );
             }
         }
-        match declaration.kind() {
-            _ if values.is_empty() => None,
-            CXCursor_UnionDecl => Some(Value::Any(values)),
-            _ if values.iter().any(|it| matches!(it, Value::Unknown)) => Some(Value::Unknown),
-            _ => Some(Value::All(values)),
-        }
+        let is_unknown = |value: &Value| matches!(value, Value::Unknown);
+        (!values.is_empty()).then(|| match is_union {
+            true => Value::Any(values),
+            false if values.iter().any(is_unknown) => Value::Unknown,
+            false => Value::All(values),
+        })
     }
 
     fn field(&mut self, field: Cursor<'_>, access: &str, place: Place) -> Option<Value> {
@@ -212,48 +208,30 @@ impl Questions {
              return $all.$value; }}\nconstexpr $word {variable} = {variable}_();"
         );
         Value::Bits {
-            variable,
+            number: Number::Asked(variable),
             start: place.start + offset,
             width,
         }
     }
 }
 
-impl Value {
-    /// Its bytes, if there is an `answer` for each variable that they take.
-    pub(super) fn image(&self, answer: &impl Fn(&str) -> Option<u64>) -> Option<Image> {
-        let mut image = Image::default();
-        match self {
-            Self::Bits {
-                variable,
-                start,
-                width,
-            } => {
-                let bits = answer(variable)?;
-                for bit in (0..*width).filter(|bit| bits >> bit & 1 == 1) {
-                    let at = start + bit;
-                    *image.bytes.entry(at / 8).or_default() |= 1 << (at % 8);
-                }
-            }
-            Self::All(values) => {
-                for value in values {
-                    let part = value.image(answer)?;
-                    // Bit-fields share bytes.
-                    for (at, byte) in part.bytes {
-                        *image.bytes.entry(at).or_default() |= byte;
-                    }
-                    image.repeats.extend(part.repeats);
-                }
-            }
-            Self::Any(members) => image = members.iter().find_map(|it| it.image(answer))?,
-            Self::Repeated(first, repeat) => {
-                image = first.image(answer)?;
-                if !image.bytes.is_empty() {
-                    image.repeats.push(*repeat);
-                }
-            }
-            Self::Unknown => return None,
-        }
-        Some(image)
-    }
+/// The value of a field at the bit `start`, if its initialiser is a number by itself. That takes
+/// no second parse, and no `constexpr` record.
+fn known(field: Cursor<'_>, start: u64) -> Option<Value> {
+    let ty = field.ty().canonical();
+    let scalar = match ty.kind() {
+        CXType_Enum => scalars::enum_integer(ty.declaration()?).ok()?,
+        _ => scalars::scalar(ty)?,
+    };
+    let bits = match (field.evaluate()?, scalar) {
+        (Evaluation::Integer(value), _) if scalar.size() <= 8 => value as u64,
+        (Evaluation::Float(value), Scalar::Float) => (value as f32).to_bits().into(),
+        (Evaluation::Float(value), Scalar::Double) => value.to_bits(),
+        _ => return None,
+    };
+    Some(Value::Bits {
+        number: Number::Known(bits),
+        start,
+        width: field.bit_width().unwrap_or(u64::MAX).min(scalar.size() * 8),
+    })
 }
