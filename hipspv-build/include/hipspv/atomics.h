@@ -15,7 +15,8 @@ __HIPSPV_DEVICE Value compare_exchange(Value *address, Value expected, Value des
 template <scope Scope, class Value, class Change>
 __HIPSPV_DEVICE when<sizeof(Value) >= 4, Value> update(Value *address, Change change) {
   auto *word = (bits_of<Value> *)address;
-  auto seen = __scoped_atomic_load_n(word, __ATOMIC_RELAXED, int(Scope));
+  // Only a first guess, so it does without the macro of this name.
+  auto seen = (__scoped_atomic_load_n)(word, __ATOMIC_RELAXED, int(Scope));
   for (;;) {
     auto expected = seen;
     seen = compare_exchange<Scope>(word, expected, to_bits<Value>(change(bit_cast<Value>(seen))));

@@ -152,20 +152,7 @@ impl<'a> Executor<'a> {
             return Ok(Some(header));
         }
         self.tell(step, StepState::Running);
-        let outcome = match self.perform(step) {
-            Err(failure)
-                if step.fallback.is_empty() || matches!(failure, StepFailure::Ended { .. }) =>
-            {
-                return Err(failure);
-            }
-            Err(_) => step
-                .fallback
-                .iter()
-                .try_fold(Outcome::default(), |all, step| {
-                    Ok(all.and(self.perform(step)?))
-                })?,
-            Ok(outcome) => outcome,
-        };
+        let outcome = self.perform_or_fall_back(step)?;
         if outcome.is_unreliable && step.stage == Stage::Precompile {
             return Err(StepFailure::Diagnostics(outcome.record.diagnostics));
         }
@@ -174,6 +161,18 @@ impl<'a> Executor<'a> {
         }
         self.end(step, outcome.record, StepState::Ran(start.elapsed()));
         Ok(None)
+    }
+
+    fn perform_or_fall_back(&self, step: &Step) -> Result<Outcome, StepFailure> {
+        match self.perform(step) {
+            Err(failure)
+                if !step.fallback.is_empty() && !matches!(failure, StepFailure::Ended { .. }) =>
+            {
+                let next = |all: Outcome, step| Ok(all.and(self.perform_or_fall_back(step)?));
+                step.fallback.iter().try_fold(Outcome::default(), next)
+            }
+            result => result,
+        }
     }
 
     fn perform(&self, step: &Step) -> Result<Outcome, StepFailure> {

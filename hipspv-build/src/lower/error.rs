@@ -33,9 +33,32 @@ pub(crate) enum Construct {
     VariableWidth,
     WideInteger(u32),
     OversizedArguments,
+    /// A call to the intrinsic of this name.
+    Intrinsic(String),
 }
 
+/// Starts the names of the functions that stand for what repair could not mend.
+const MARK: &str = "__hipspv_refused.";
+
 impl Construct {
+    /// The undefined function whose call stands for this in a repaired module.
+    pub(super) fn mark(&self) -> String {
+        match self {
+            Self::WideInteger(bits) => format!("{MARK}{bits}"),
+            Self::Intrinsic(name) => format!("{MARK}{name}"),
+            _ => unreachable!("repair leaves the other constructs as they are"),
+        }
+    }
+
+    /// What a use of `symbol`, which nothing defines, stands for.
+    pub(super) fn undefined(symbol: &str) -> Self {
+        let Some(what) = symbol.strip_prefix(MARK) else {
+            return Self::Undefined(symbol.to_owned());
+        };
+        what.parse()
+            .map_or_else(|_| Self::Intrinsic(what.to_owned()), Self::WideInteger)
+    }
+
     pub(super) fn in_function(self, symbol: &str) -> Error {
         Error::Unsupported {
             construct: self,
@@ -131,6 +154,7 @@ impl fmt::Display for Construct {
                 "SPIR-V has no {bits}-bit arithmetic, which a _BitInt or a long run of packed \
                  bit-fields needs; {ROCM}"
             ),
+            Self::Intrinsic(name) => write!(f, "SPIR-V has nothing for `{name}`; {ROCM}"),
             Self::OversizedArguments => f.write_str(
                 "the kernel's arguments are too large; pass a pointer to device memory instead",
             ),

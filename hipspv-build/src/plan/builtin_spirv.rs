@@ -2,7 +2,7 @@
 //!
 //! A source on its own takes one clang process. What that cannot do goes by way of LLVM's
 //! assembly, where [`Task::Repair`] can get at it: always for the translator, and for LLVM's
-//! backend only once it has failed.
+//! backend only once it has failed, or has made what lowering cannot take.
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -80,9 +80,8 @@ fn extensions(compiler: &Compiler) -> Vec<&'static str> {
 }
 
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    let steps = unlowered(planner, image);
-    let last = steps.into_iter().map(|step| planner.add(step)).last();
-    let (input, output) = (last.expect("some step makes the SPIR-V"), image.file("spv"));
+    let (direct, detour) = routes(planner, image);
+    let (input, output) = (direct.outputs[0].clone(), image.file("spv"));
 
     // Only a refusal pays for the debug information that finds its line.
     let with_lines = |unit| {
@@ -110,14 +109,29 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
             .map(|step| step.outputs[0].clone())
             .collect(),
     ));
-    planner.add(Step {
+    let lower_repaired = Step {
         fallback,
+        ..lower(Vec::new())
+    };
+    if let Backend::Translator(_) = image.compiler.backend {
+        for step in detour {
+            planner.add(step);
+        }
+        return planner.add(lower_repaired);
+    }
+    planner.add(Step {
+        fallback: detour.clone(),
+        ..direct
+    });
+    planner.add(Step {
+        fallback: [detour, vec![lower_repaired]].concat(),
         ..lower(Vec::new())
     })
 }
 
-/// The last steps towards the compiler's own SPIR-V. It adds any earlier ones to the plan.
-fn unlowered(planner: &mut Planner, image: &Image) -> Vec<Step> {
+/// The last step towards the compiler's own SPIR-V, and the steps that make the same file by way
+/// of repair. It adds any earlier ones to the plan.
+fn routes(planner: &mut Planner, image: &Image) -> (Step, Vec<Step>) {
     let names = extensions(image.compiler);
     let dialect = Dialect {
         version: VERSION,
@@ -169,13 +183,10 @@ fn unlowered(planner: &mut Planner, image: &Image) -> Vec<Step> {
         let assemble = convert(image, &repaired, "-c", "repaired.bc");
         let translate = image.emit(&assemble.outputs[0], &dialect, output);
         detour.extend([assemble, translate]);
-        return detour;
+    } else {
+        detour.push(image.emit(&repaired, &dialect, output));
     }
-    detour.push(image.emit(&repaired, &dialect, output));
-    vec![Step {
-        fallback: detour,
-        ..direct
-    }]
+    (direct, detour)
 }
 
 /// The step that turns bitcode into assembly, or back.

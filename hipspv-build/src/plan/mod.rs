@@ -95,22 +95,27 @@ impl fmt::Display for Plan {
             shell_line(["mkdir", "-p"].into_iter().chain(folders))
         )?;
         for step in steps() {
-            write!(f, "\n# {step}\n{}", script(step))?;
-            if !step.fallback.is_empty() {
-                let instead: Vec<_> = step.fallback.iter().map(script).collect();
-                write!(f, " || {{\n    {}\n}}", instead.join(" &&\n    "))?;
-            }
-            writeln!(f)?;
+            writeln!(f, "\n# {step}\n{}", script(step))?;
         }
         Ok(())
     }
 }
 
 fn script(step: &Step) -> String {
-    match &step.action {
+    let line = match &step.action {
         Action::Run(command) => shell_line(command.words().iter().map(String::as_str)),
         Action::Task(task) => shell_line(["cargo", "hipspv", "task", &task.to_json()]),
+    };
+    if step.fallback.is_empty() {
+        return line;
     }
+    let grouped = |step: &Step| match step.fallback[..] {
+        [] => script(step),
+        _ => format!("{{ {}; }}", script(step)),
+    };
+    let instead: Vec<_> = step.fallback.iter().map(grouped).collect();
+    let instead = instead.join(" &&\n").replace('\n', "\n    ");
+    format!("{line} || {{\n    {instead}\n}}")
 }
 
 fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {

@@ -19,6 +19,26 @@ __device__ unsigned __spirv_GroupNonUniformShuffle(int, unsigned value, unsigned
 typedef unsigned __hipspv_ballot __attribute__((ext_vector_type(4)));
 __device__ __hipspv_ballot __spirv_GroupNonUniformBallot(int, bool vote) noexcept;
 
+// Before clang 23, the backend makes plain loads and stores of atomic ones. The call to a function
+// that nothing defines sends the module to be repaired, which keeps them atomic and drops the call.
+#if __HIPSPV_ON_DEVICE && __clang_major__ < 23
+extern "C" __host__ __device__ void __hipspv_atomic_access() noexcept;
+#define __atomic_load(...) (__hipspv_atomic_access(), __atomic_load(__VA_ARGS__))
+#define __atomic_load_n(...) (__hipspv_atomic_access(), __atomic_load_n(__VA_ARGS__))
+#define __atomic_store(...) (__hipspv_atomic_access(), __atomic_store(__VA_ARGS__))
+#define __atomic_store_n(...) (__hipspv_atomic_access(), __atomic_store_n(__VA_ARGS__))
+#define __atomic_clear(...) (__hipspv_atomic_access(), __atomic_clear(__VA_ARGS__))
+#define __c11_atomic_load(...) (__hipspv_atomic_access(), __c11_atomic_load(__VA_ARGS__))
+#define __c11_atomic_store(...) (__hipspv_atomic_access(), __c11_atomic_store(__VA_ARGS__))
+#define __hip_atomic_load(...) (__hipspv_atomic_access(), __hip_atomic_load(__VA_ARGS__))
+#define __hip_atomic_store(...) (__hipspv_atomic_access(), __hip_atomic_store(__VA_ARGS__))
+#define __scoped_atomic_load(...) (__hipspv_atomic_access(), __scoped_atomic_load(__VA_ARGS__))
+#define __scoped_atomic_load_n(...) (__hipspv_atomic_access(), __scoped_atomic_load_n(__VA_ARGS__))
+#define __scoped_atomic_store(...) (__hipspv_atomic_access(), __scoped_atomic_store(__VA_ARGS__))
+#define __scoped_atomic_store_n(...) (__hipspv_atomic_access(), __scoped_atomic_store_n(__VA_ARGS__))
+#define __sync_lock_release(...) (__hipspv_atomic_access(), __sync_lock_release(__VA_ARGS__))
+#endif
+
 namespace __hipspv {
 namespace spirv {
 enum : int { cross_device = 0, device = 1, workgroup = 2, subgroup = 3 };

@@ -3,13 +3,15 @@
 
 use super::syntax;
 
-/// The intrinsic's names, without `llvm.`.
-pub(super) const NAMES: [&str; 2] = ["is.fpclass.f32", "is.fpclass.f64"];
+/// How the intrinsic's names start, after `llvm.`.
+pub(super) const NAME: &str = "is.fpclass.";
 
 /// The function to put in the place of `line`, if that declares the intrinsic.
 pub(super) fn definition(line: &str) -> Option<String> {
     let name = syntax::function_name(line)?.strip_prefix("llvm.")?;
-    let (real, bits, fraction_bits) = match name.strip_prefix("is.fpclass.")? {
+    let (real, bits, fraction_bits) = match name.strip_prefix(NAME)? {
+        "f16" => ("half", 16, 10),
+        "bf16" => ("bfloat", 16, 7),
         "f32" => ("float", 32, 23),
         "f64" => ("double", 64, 52),
         _ => return None,

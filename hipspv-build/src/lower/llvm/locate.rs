@@ -32,9 +32,9 @@ fn shows(construct: &Construct, line: &str, is_inside: bool, nodes: &HashMap<&st
     let words = syntax::split(line, ' ');
     let has = |word| words.contains(&word);
     match construct {
-        Construct::Undefined(symbol) | Construct::Recursion(symbol) => {
-            is_inside && mentions(symbol)
-        }
+        Construct::Undefined(symbol)
+        | Construct::Recursion(symbol)
+        | Construct::Intrinsic(symbol) => is_inside && mentions(symbol),
         Construct::IndirectCall => {
             is_inside
                 && has("call")
@@ -44,7 +44,10 @@ fn shows(construct: &Construct, line: &str, is_inside: bool, nodes: &HashMap<&st
         }
         Construct::InlineAssembly => is_inside && has("asm") && !has("\"\","),
         Construct::DynamicAlloca => is_inside && has("alloca"),
-        Construct::WideInteger(bits) => is_inside && line.contains(&format!(" i{bits} ")),
+        Construct::WideInteger(bits) => {
+            let ty = format!("i{bits}");
+            is_inside && line.split([' ', ',', '(']).any(|word| word == ty)
+        }
         Construct::OversizedArguments => is_inside && !is_body,
         // These are found after inlining, when the error can only name the kernel.
         Construct::VariableFormat => {

@@ -1,11 +1,19 @@
-//! The little that has to be done on LLVM's assembly, before or beside the SPIR-V backend.
+//! What has to be done on LLVM's assembly, before or beside the SPIR-V backend.
 
+mod atomics;
+mod bits;
 mod classify;
+mod editor;
+mod instruction;
 mod locate;
+mod maths;
+mod narrow;
 mod overflow;
 mod relocate;
 mod repair;
 mod syntax;
+mod types;
+mod vectors;
 mod widen;
 
 pub(super) use self::locate::locate;

@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::syntax;
+use super::instruction::Operand;
+use super::syntax::{self, Variable};
 
 /// The kernel's name. Lowering makes it part of the variables' initialisation.
 pub(crate) const KERNEL: &str = "__hipspv_relocate";
@@ -26,30 +27,16 @@ impl<'a> Relocator<'a> {
 
     /// The line to put in the place of `line`, if that defines a variable that holds addresses.
     pub(super) fn take_addresses(&mut self, line: &str) -> Option<String> {
-        if !line.starts_with('@') || line.starts_with("@llvm.") {
-            return None;
-        }
         syntax::symbols(line).nth(1)?;
-        let clauses = syntax::split(line, ',');
-        let words = syntax::split(clauses[0], ' ');
-        let kind = words
-            .iter()
-            .position(|word| matches!(*word, "global" | "constant"))?;
-        let (head, constant) = (words[..kind].join(" "), words[kind + 1..].join(" "));
-        let place = format!(
-            "{}, ptr addrspace(1) {}, i32 0",
-            type_and_value(&constant).0,
-            words[0]
-        );
-        let cleared = self.clear(&constant, &place);
-        Some(
-            [
-                &[format!("{head} global {cleared}").as_str()],
-                &clauses[1..],
-            ]
-            .concat()
-            .join(", "),
-        )
+        let Variable {
+            head,
+            contents,
+            trailer,
+            ..
+        } = syntax::variable(line)?;
+        let (ty, name) = (Operand::parse(&contents).ty, syntax::name_at(line, 0));
+        let cleared = self.clear(&contents, &format!("{ty}, ptr addrspace(1) {name}, i32 0"));
+        Some(format!("{head} global {cleared}{trailer}"))
     }
 
     /// Returns `constant` with zeros for its addresses. `place` holds the operands of the
@@ -58,20 +45,11 @@ impl<'a> Relocator<'a> {
         let Some(symbol) = syntax::symbols(constant).next() else {
             return constant.to_owned();
         };
-        let (ty, value) = type_and_value(constant);
-        let brackets = [("<{", "}>"), ("{", "}"), ("[", "]")];
-        for (open, close) in brackets {
-            if let Some(members) = value
-                .strip_prefix(open)
-                .and_then(|it| it.strip_suffix(close))
-            {
-                let members = syntax::split(members, ',').into_iter().enumerate();
-                let clear = |(index, member)| self.clear(member, &format!("{place}, i32 {index}"));
-                return format!(
-                    "{ty} {open}{}{close}",
-                    members.map(clear).collect::<Vec<_>>().join(", ")
-                );
-            }
+        let Operand { ty, value, .. } = Operand::parse(constant);
+        if let Some((open, members, close)) = syntax::members(&value) {
+            let members = members.into_iter().enumerate();
+            let clear = |(index, member)| self.clear(member, &format!("{place}, i32 {index}"));
+            return format!("{ty} {open}{}{close}", syntax::join(members.map(clear)));
         }
         // A function's address in another address space is in a table of virtual functions. No
         // call may go through that, and the translator refuses the cast.
@@ -96,14 +74,4 @@ impl<'a> Relocator<'a> {
             self.stores
         )
     }
-}
-
-fn type_and_value(constant: &str) -> (String, String) {
-    let words = syntax::split(constant, ' ');
-    let length = 1 + usize::from(
-        words
-            .get(1)
-            .is_some_and(|word| word.starts_with("addrspace(")),
-    );
-    (words[..length].join(" "), words[length..].join(" "))
 }

@@ -3,10 +3,24 @@
 use std::collections::HashSet;
 
 use super::relocate::Relocator;
-use super::{classify, overflow, syntax, widen};
+use super::{atomics, classify, maths, narrow, overflow, syntax, vectors, widen};
 
 /// Returns a module that means the same as `assembly` to [`crate::lower::lower`].
 pub(crate) fn repair(assembly: &str) -> String {
+    // Each may write what those after it take away.
+    let rewrites = [
+        vectors::split,
+        atomics::expand,
+        replace_lines,
+        narrow::widen,
+        maths::spell_out,
+    ];
+    let start = assembly.to_owned();
+    rewrites.iter().fold(start, |module, next| next(&module))
+}
+
+/// The repairs that each take one line on its own.
+fn replace_lines(assembly: &str) -> String {
     let functions: HashSet<&str> = assembly.lines().filter_map(syntax::function_name).collect();
     let mut relocator = Relocator::new(functions);
     let mut repaired = String::with_capacity(assembly.len());
@@ -29,9 +43,8 @@ pub(crate) fn repair(assembly: &str) -> String {
             let name = format!("{operation}.with.overflow.i");
             replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
         }
-        for name in classify::NAMES {
-            replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
-        }
+        let name = classify::NAME;
+        replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
         repaired.extend([&line, "\n"]);
     }
     repaired + &relocator.finish()

@@ -39,13 +39,71 @@ pub(super) fn find<'a>(text: &'a str, token: &'a str) -> impl Iterator<Item = us
         .filter(move |&position| text[position..].starts_with(token))
 }
 
+/// The name that starts at `position`, with its `@` or `%` and its quotes.
+pub(super) fn name_at(text: &str, position: usize) -> &str {
+    let rest = &text[position + 1..];
+    let length = match rest.strip_prefix('"') {
+        Some(quoted) => quoted.find('"').map(|end| end + 2),
+        None => rest.find(|it| !is_in_name(it)),
+    };
+    &text[position..=position + length.unwrap_or(rest.len())]
+}
+
+pub(super) fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-$._".contains(character)
+}
+
 /// The names of the globals and functions that `text` mentions, without `@` or quotes.
 pub(super) fn symbols(text: &str) -> impl Iterator<Item = &str> {
-    find(text, "@").filter_map(|position| match text[position + 1..].strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => text[position + 1..]
-            .split(|it: char| !it.is_alphanumeric() && !"-$._".contains(it))
-            .next(),
+    find(text, "@").map(|position| name_at(text, position)[1..].trim_matches('"'))
+}
+
+/// What a struct, array or vector lists, between its opening and closing brackets.
+pub(super) fn members(text: &str) -> Option<(&'static str, Vec<&str>, &'static str)> {
+    let brackets = [("<{", "}>"), ("{", "}"), ("[", "]"), ("<", ">")];
+    brackets.into_iter().find_map(|(open, close)| {
+        let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+        Some((open, split(inside, ','), close))
+    })
+}
+
+/// What is inside the parentheses that `text` starts with.
+pub(super) fn parenthesized(text: &str) -> Option<&str> {
+    let (end, ..) = scan(text).find(|&(_, it, depth)| it == ')' && depth == 0)?;
+    text[..end].strip_prefix('(')
+}
+
+/// Puts commas between `items`.
+pub(super) fn join(items: impl IntoIterator<Item: ToString>) -> String {
+    let items: Vec<_> = items.into_iter().map(|it| it.to_string()).collect();
+    items.join(", ")
+}
+
+/// A line that defines or declares one of the program's variables.
+pub(super) struct Variable<'a> {
+    /// Its name and all else before its kind.
+    pub head: String,
+    /// `global` or `constant`.
+    pub kind: &'a str,
+    /// Its type and initialiser.
+    pub contents: String,
+    pub trailer: String,
+}
+
+pub(super) fn variable(line: &str) -> Option<Variable<'_>> {
+    if !line.starts_with('@') || line.starts_with("@llvm.") {
+        return None;
+    }
+    let clauses = split(line, ',');
+    let words = split(clauses[0], ' ');
+    let kind = words
+        .iter()
+        .position(|word| matches!(*word, "global" | "constant"))?;
+    Some(Variable {
+        head: words[..kind].join(" "),
+        kind: words[kind],
+        contents: words[kind + 1..].join(" "),
+        trailer: clauses[1..].iter().flat_map(|it| [", ", it]).collect(),
     })
 }
 

@@ -7,6 +7,7 @@ mod copies;
 mod demote;
 mod divergence;
 mod exits;
+mod fences;
 mod initializers;
 mod inline;
 mod integers;
@@ -20,6 +21,7 @@ mod retype;
 mod rounds;
 mod shared;
 mod subgroups;
+mod unrepaired;
 mod variables;
 mod warps;
 
@@ -30,6 +32,7 @@ use super::ir::{Globals, Instruction, Module};
 
 pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     // Mend what the compiler got wrong, and keep only what a device can do.
+    unrepaired::check(module)?;
     addresses::gather(module);
     operands::run(module);
     prune::run(module)?;
@@ -37,6 +40,7 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     phis::run(module);
     arithmetic::run(module);
     copies::run(module);
+    fences::run(module);
     integers::run(module)?;
     retype::run(module);
     addresses::compute(module);

@@ -10,6 +10,9 @@ pub(super) fn run(module: &mut Module) {
     } = module;
     let mut variables = Substitution::new();
     for function in functions {
+        for local in &function.locals {
+            restore_alignment(globals, local.id);
+        }
         let is_wrong =
             |it: &Instruction| is_mismatched(globals, it) || index_function(globals, it).is_some();
         if !function.instructions().any(is_wrong) {
@@ -27,6 +30,23 @@ pub(super) fn run(module: &mut Module) {
             }
             builder.push(it);
         });
+    }
+}
+
+/// The backend keeps a local variable's alignment in a signed byte. If nothing is left of it, the
+/// size tells what its type can ask for.
+fn restore_alignment(globals: &mut Globals, local: Id) {
+    let size = globals.size_of(globals.pointee_of(local));
+    for decoration in globals.decorations_mut(local) {
+        if let [kind, alignment] = &mut decoration[..]
+            && *kind == Decoration::Alignment as u32
+        {
+            *alignment = match *alignment as i32 {
+                -128 => 128,
+                0 => 1 << size.trailing_zeros().clamp(8, 12),
+                _ => *alignment,
+            };
+        }
     }
 }
 

@@ -65,7 +65,7 @@ fn unsupported(globals: &Globals, instruction: &Instruction) -> Option<Construct
             let symbol = instruction
                 .operands()
                 .find(|&id| is_undefined(globals, id))?;
-            Some(Construct::Undefined(globals.name(symbol).to_owned()))
+            Some(Construct::undefined(globals.name(symbol)))
         }
     }
 }
