@@ -35,6 +35,7 @@ struct Outcome {
     record: Record,
     /// Whether what it depends on is in doubt, so that it must not be kept.
     is_unreliable: bool,
+    fell_back: bool,
 }
 
 impl Outcome {
@@ -138,7 +139,9 @@ impl<'a> Executor<'a> {
         let start = Instant::now();
         let key = step.is_worth_caching().then(|| self.cache.key(step));
         let key = key.transpose().map_err(StepFailure::other)?;
-        if let Some(record) = key.and_then(|key| self.cache.restore(key, &step.outputs)) {
+        let restore = |key: Option<Digest>| self.cache.restore(key?, &step.outputs);
+        let fallback_key = || self.fallback_key(step, key?);
+        if let Some(record) = restore(key).or_else(|| restore(fallback_key())) {
             self.end(step, record, StepState::Cached(start.elapsed()));
             return Ok(None);
         }
@@ -156,11 +159,22 @@ impl<'a> Executor<'a> {
         if outcome.is_unreliable && step.stage == Stage::Precompile {
             return Err(StepFailure::Diagnostics(outcome.record.diagnostics));
         }
+        let key = if outcome.fell_back {
+            fallback_key()
+        } else {
+            key
+        };
         if let Some(key) = key.filter(|_| !outcome.is_unreliable) {
             self.cache.save(key, &outcome.record, &step.outputs);
         }
         self.end(step, outcome.record, StepState::Ran(start.elapsed()));
         Ok(None)
+    }
+
+    /// The key for what the fallback of `step` makes, which may start from other inputs.
+    fn fallback_key(&self, step: &Step, own: Digest) -> Option<Digest> {
+        let first = self.cache.key(step.fallback.first()?).ok()?;
+        Some(Digest::of(format!("{own}{first}")))
     }
 
     fn perform_or_fall_back(&self, step: &Step) -> Result<Outcome, StepFailure> {
@@ -169,7 +183,11 @@ impl<'a> Executor<'a> {
                 if !step.fallback.is_empty() && !matches!(failure, StepFailure::Ended { .. }) =>
             {
                 let next = |all: Outcome, step| Ok(all.and(self.perform_or_fall_back(step)?));
-                step.fallback.iter().try_fold(Outcome::default(), next)
+                let start = Outcome {
+                    fell_back: true,
+                    ..Outcome::default()
+                };
+                step.fallback.iter().try_fold(start, next)
             }
             result => result,
         }
@@ -194,6 +212,7 @@ impl<'a> Executor<'a> {
         };
         Ok(Outcome {
             is_unreliable: dependencies.is_none(),
+            fell_back: false,
             record: Record {
                 diagnostics,
                 dependencies: dependencies.unwrap_or_default(),

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::AmdTarget;
 
 use super::image::Image;
-use super::{Command, Planner, Stage};
+use super::{Command, Planner, Stage, Step, Task};
 use crate::toolchain::Backend;
 
 const SPIRV_TRIPLE: &str = "spirv64-amd-amdhsa";
@@ -95,6 +95,22 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
         ]),
     };
     let output = image.file("spv");
-    let command = command.arg(&linked).output(&output);
-    planner.add(image.step(Stage::Emit, command, &output).inputs([linked]))
+    let emit = |input: &Utf8Path| {
+        let command = command.clone().arg(input).output(&output);
+        image.step(Stage::Emit, command, &output).inputs([input])
+    };
+
+    let assembly = image.convert(SPIRV_TRIPLE, &linked, "-S", "ll");
+    let (input, repaired) = (assembly.outputs[0].clone(), image.file("repaired.ll"));
+    let repair = Task::RepairForAmd {
+        input: input.clone(),
+        output: repaired.clone(),
+    };
+    let repair = image.step(Stage::Lower, repair, &repaired).inputs([input]);
+    let assemble = image.convert(SPIRV_TRIPLE, &repaired, "-c", "repaired.bc");
+    let emit_repaired = emit(&assemble.outputs[0]);
+    planner.add(Step {
+        fallback: vec![assembly, repair, assemble, emit_repaired],
+        ..emit(&linked)
+    })
 }

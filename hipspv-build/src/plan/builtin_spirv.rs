@@ -4,7 +4,7 @@
 //! assembly, where [`Task::Repair`] can get at it: always for the translator, and for LLVM's
 //! backend only once it has failed, or has made what lowering cannot take.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use super::image::{Dialect, Image};
 use super::{Command, Planner, Stage, Step, Task};
@@ -164,7 +164,7 @@ fn routes(planner: &mut Planner, image: &Image) -> (Step, Vec<Step>) {
             let linked = image.link(planner, "spirv64", &bitcode);
             (
                 image.emit(&linked, &dialect, &image.file("raw.spv")),
-                convert(image, &linked, "-S", "ll"),
+                image.convert("spirv64", &linked, "-S", "ll"),
             )
         }
     };
@@ -180,19 +180,11 @@ fn routes(planner: &mut Planner, image: &Image) -> (Step, Vec<Step>) {
         image.step(Stage::Lower, repair, &repaired).inputs([input]),
     ];
     if let Backend::Translator(_) = image.compiler.backend {
-        let assemble = convert(image, &repaired, "-c", "repaired.bc");
+        let assemble = image.convert("spirv64", &repaired, "-c", "repaired.bc");
         let translate = image.emit(&assemble.outputs[0], &dialect, output);
         detour.extend([assemble, translate]);
     } else {
         detour.push(image.emit(&repaired, &dialect, output));
     }
     (direct, detour)
-}
-
-/// The step that turns bitcode into assembly, or back.
-fn convert(image: &Image, input: &Utf8Path, mode: &str, extension: &str) -> Step {
-    let output = image.file(extension);
-    let command = image.bitcode_command("spirv64").args([mode, "-emit-llvm"]);
-    let command = command.arg(input).output(&output);
-    image.step(Stage::Emit, command, &output).inputs([input])
 }

@@ -84,6 +84,20 @@ impl Image<'_> {
             .args(["-c", "-x", "ir"])
     }
 
+    /// The step that turns bitcode into assembly, or back.
+    pub(super) fn convert(
+        &self,
+        triple: &str,
+        input: &Utf8Path,
+        mode: &str,
+        extension: &str,
+    ) -> Step {
+        let output = self.file(extension);
+        let command = self.bitcode_command(triple).args([mode, "-emit-llvm"]);
+        let command = command.arg(input).output(&output);
+        self.step(Stage::Emit, command, &output).inputs([input])
+    }
+
     /// Plans the linking of `bitcode` into one file, if it is several.
     pub(super) fn link(
         &self,

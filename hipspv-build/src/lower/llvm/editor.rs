@@ -189,9 +189,14 @@ impl Editor {
             .extend(name.map(|name| (name.clone(), value.value)));
     }
 
-    fn fresh_name(&mut self) -> String {
+    pub(super) fn fresh_number(&mut self) -> usize {
         self.count += 1;
-        format!("%.{}{}", self.prefix, self.count)
+        self.count
+    }
+
+    fn fresh_name(&mut self) -> String {
+        let number = self.fresh_number();
+        format!("%.{}{number}", self.prefix)
     }
 
     /// The lines so far, with the values that their aliases stand for.

@@ -18,4 +18,4 @@ mod widen;
 
 pub(super) use self::locate::locate;
 pub(super) use self::relocate::KERNEL as RELOCATING_KERNEL;
-pub(crate) use self::repair::repair;
+pub(crate) use self::repair::{repair, repair_for_amd};

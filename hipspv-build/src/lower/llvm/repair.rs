@@ -19,6 +19,11 @@ pub(crate) fn repair(assembly: &str) -> String {
     rewrites.iter().fold(start, |module, next| next(&module))
 }
 
+/// The repairs that need no lowering after them, for the SPIR-V that ROCm finishes.
+pub(crate) fn repair_for_amd(assembly: &str) -> String {
+    atomics::expand(&vectors::split(assembly))
+}
+
 /// The repairs that each take one line on its own.
 fn replace_lines(assembly: &str) -> String {
     let functions: HashSet<&str> = assembly.lines().filter_map(syntax::function_name).collect();

@@ -31,6 +31,10 @@ pub(crate) enum Task {
         input: Utf8PathBuf,
         output: Utf8PathBuf,
     },
+    RepairForAmd {
+        input: Utf8PathBuf,
+        output: Utf8PathBuf,
+    },
     Lower {
         input: Utf8PathBuf,
         /// LLVM assembly of the same sources, in which to find the line of an error.
@@ -70,6 +74,9 @@ impl Task {
             Self::Read(read) => return read.run(extra_args),
             Self::Repair { input, output } => {
                 files::write(output, lower::repair(&files::read_text(input)?))?;
+            }
+            Self::RepairForAmd { input, output } => {
+                files::write(output, lower::repair_for_amd(&files::read_text(input)?))?;
             }
             Self::Lower {
                 input,

@@ -28,7 +28,7 @@ pub(super) fn split(assembly: &str) -> String {
             return editor.push(definition);
         }
         let Some(mut it) = Instruction::parse(&line) else {
-            return editor.push(line);
+            return wide::other(editor, &line);
         };
         if storage.adapt(&mut it) {
             editor.put(&it);

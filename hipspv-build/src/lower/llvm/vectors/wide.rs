@@ -43,6 +43,24 @@ pub(super) fn compute(editor: &mut Editor, it: &Instruction, bits: usize) -> Vec
     }
 }
 
+/// Writes a line that is no [`Instruction`]. Of those, only a switch can involve a wide integer.
+pub(super) fn other(editor: &mut Editor, line: &str) {
+    let wide = |start| {
+        let (ty, rest) = line.strip_prefix(start)?.split_once(' ')?;
+        Some((parts::wide_bits(ty)?, rest.split_once(", ")?.1))
+    };
+    if let Some((bits, default)) = wide("  switch ") {
+        editor.refuse(&Construct::WideInteger(bits as u32));
+        editor.effect(format_args!("switch {WORD} undef, {default}"));
+    } else if let Some((_, target)) = wide("    ") {
+        // The phis of the targets count on every edge, and any distinct number will do.
+        let case = editor.fresh_number();
+        editor.effect(format_args!("  {WORD} {case}, {target}"));
+    } else {
+        editor.push(line);
+    }
+}
+
 /// The highest word that differs decides, and only the last has a sign.
 fn compare(
     editor: &mut Editor,
