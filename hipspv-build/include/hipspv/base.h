@@ -14,11 +14,21 @@
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+
+// For SPIR-V, clang puts a kernel's calling convention in its type, so that no ordinary pointer can
+// hold it, unless the declaration names a convention. One that the target lacks means the default,
+// and the kernel is still emitted as a kernel.
+#if __HIPSPV_ON_DEVICE && defined(__SPIRV__) && !defined(__AMDGCN__)
+#define __global__                                                                                 \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")    \
+  __attribute__((global, pascal)) _Pragma("clang diagnostic pop")
+#else
+#define __global__ __attribute__((global))
+#endif
 
 // __launch_bounds__(most threads in a block[, fewest waves on an execution unit])
 #define __launch_bounds__(...)                                                                     \

@@ -1,6 +1,8 @@
 // What device code, and the standard headers that it includes, expect of the C and C++ library.
 #pragma once
 
+#include <hipspv/diagnostics.h>
+
 __HIPSPV_LIBC void *memcpy(void *to, const void *from, size_t bytes) {
   return __builtin_memcpy(to, from, bytes);
 }
@@ -19,6 +21,10 @@ using ::memset;
 
 // libstdc++ calls this, during constant evaluation only, to make a failed check a compile error.
 __HIPSPV_DEVICE void __glibcxx_assert_fail() noexcept {}
+// It calls this for a failed check at run time. Without optimisation, it checks by default.
+__HIPSPV_FAILS __glibcxx_assert_fail(const char *file, int line, const char *, const char *test) noexcept {
+  __hipspv::fail(test, file, line);
+}
 } // namespace std
 
 // The constants of <math.h> that kernels use most. It redefines them to the same values.

@@ -18,6 +18,13 @@ __HIPSPV_DEVICE void *operator new(size_t bytes) { return malloc(bytes); }
 __HIPSPV_DEVICE void *operator new[](size_t bytes) { return malloc(bytes); }
 #endif
 
+// Clang 19 refuses the type for SPIR-V too, but then goes on to crash.
+#if __HIPSPV_ON_DEVICE && defined(__SPIRV__) && __clang_major__ < 20
+#define __bf16                                                                                     \
+  _Pragma("GCC error \"clang 19 has no __bf16 for SPIR-V; use __hip_bfloat16 or a newer clang\"")  \
+  _Float16
+#endif
+
 #define __managed__                                                                                \
   _Pragma("GCC error \"the built-in HIP headers have no __managed__ variables; ROCm has them\"")   \
   __device__

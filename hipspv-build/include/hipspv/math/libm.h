@@ -115,6 +115,18 @@ __HIPSPV_PREDICATE(islessequal, __HIPSPV_XY, x <= y)
 __HIPSPV_PREDICATE(islessgreater, __HIPSPV_XY, x < y || x > y)
 __HIPSPV_PREDICATE(isunordered, __HIPSPV_XY, x != x || y != y)
 
+// The C library's inner names for these, which ROCm and CUDA give device code too.
+#define __HIPSPV_INNER(name, predicate)                                                            \
+  __HIPSPV_LIBC int name##f(float x) { return predicate(x); }                                      \
+  __HIPSPV_LIBC int name(double x) { return predicate(x); }                                        \
+  __HIPSPV_LIBC int name##l(long double x) { return predicate(double(x)); }
+__HIPSPV_INNER(__isnan, isnan)
+__HIPSPV_INNER(__isinf, isinf)
+__HIPSPV_INNER(__finite, isfinite)
+__HIPSPV_INNER(__signbit, signbit)
+__HIPSPV_LIBC int __isfinited(double x) { return isfinite(x); }
+__HIPSPV_LIBC int __signbitd(double x) { return signbit(x); }
+
 __HIPSPV_IMPORT int __HIPSPV_LIBRARY(ilogb, f32)(float);
 __HIPSPV_IMPORT int __HIPSPV_LIBRARY(ilogb, f64)(double);
 #define __HIPSPV_INT(Real) int
