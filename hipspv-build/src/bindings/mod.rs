@@ -10,6 +10,7 @@ mod item;
 mod merge;
 mod name;
 mod share;
+mod symbol;
 mod words;
 mod write;
 

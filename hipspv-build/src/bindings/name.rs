@@ -6,7 +6,7 @@ use super::item::{Item, Namespace};
 use super::merge::Merged;
 use super::share::{self, Entry};
 use super::words::{self, Style};
-use super::{Error, Library};
+use super::{Error, Library, symbol};
 
 /// An item and its place in the bindings.
 pub(super) struct Placed<'a> {
@@ -40,8 +40,19 @@ pub(super) fn items<'a>(
     for index in collisions(&items).into_iter().flatten() {
         items[index].spell(Style::Exact);
     }
-    for item in &mut items {
-        renames.apply(item, sources[item.entry.source].path);
+    let mut rename = |item: &mut Placed<'_>| renames.apply(item, sources[item.entry.source].path);
+    items.iter_mut().for_each(&mut rename);
+    // Instances that are still alike get words from their symbols, and failing that a digest.
+    for distinction in [symbol::missing_words, |it: &str, _: &str| {
+        vec![symbol::digest(it)]
+    }] {
+        for (index, symbol) in alike_instances(&items) {
+            let item = &mut items[index];
+            let extra = distinction(symbol, &item.entry.item.signature());
+            let name = [vec![words::bare(&item.identifier).to_owned()], extra];
+            item.set_name(&name.concat().join("_"));
+            rename(item);
+        }
     }
     renames.finish()?;
 
@@ -180,6 +191,24 @@ fn collisions(items: &[Placed<'_>]) -> Vec<Vec<usize>> {
         .into_values()
         .filter(|group| group.len() > 1)
         .collect()
+}
+
+/// The index and symbol of each kernel whose Rust path only other instances of its template have.
+fn alike_instances<'a>(items: &[Placed<'a>]) -> Vec<(usize, &'a str)> {
+    let instance = |index: usize| match items[index].entry.item {
+        Item::Kernel(kernel, _) if !items[index].is_renamed => {
+            let (template, _) = kernel.name.local.split_once('<')?;
+            Some((template, (index, kernel.symbol.as_str())))
+        }
+        _ => None,
+    };
+    let instances = |group: Vec<usize>| {
+        let instances = group.into_iter().map(instance);
+        let (templates, kernels): (HashSet<_>, Vec<_>) = instances.collect::<Option<_>>()?;
+        (templates.len() == 1).then_some(kernels)
+    };
+    let groups = collisions(items).into_iter();
+    groups.filter_map(instances).flatten().collect()
 }
 
 /// Modules and types share a namespace.

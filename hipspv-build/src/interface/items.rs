@@ -95,7 +95,8 @@ impl<'u> Reader<'u> {
         let name = names::of(kernel);
         let declared = parameters(kernel);
         let mut parameters = declared.iter().map(|it| self.parameter(*it)).collect();
-        if name.local.contains(names::UNNAMED) {
+        // Clang numbers some unnamed types as it emits them, so their symbols cannot be foretold.
+        if name.local.contains(names::UNNAMED) && symbol.contains("$_") {
             parameters = Err("it involves a lambda or another type with no name".to_owned());
         }
         let signature = declared.iter().map(|it| names::of_type(it.ty())).collect();

@@ -65,6 +65,8 @@ pub(super) fn scalar(ty: Ty<'_>) -> Option<Scalar> {
         CXType_Char_S..=CXType_Int128 => Scalar::Signed(size),
         CXType_Half | CXType_Float16 => Scalar::Half,
         CXType_BFloat16 => Scalar::Bfloat16,
+        // libclang has a kind for it, but does not use it.
+        CXType_Unexposed if ty.unqualified().spelling() == "__bf16" => Scalar::Bfloat16,
         CXType_Float => Scalar::Float,
         CXType_Double | CXType_LongDouble if size == 8 => Scalar::Double,
         _ => return None,

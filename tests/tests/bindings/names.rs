@@ -60,6 +60,54 @@ fn names_do_not_depend_on_order() {
 }
 
 #[test]
+fn instances_that_clang_prints_alike_get_names_from_their_symbols() {
+    let declarations = "\
+template <auto F> __global__ void by_value() {}
+template <class T> __global__ void by_type() {}
+template <int N> __device__ int times(int x) { return x * N; }
+template <class T> __device__ T table;
+__device__ int twice(int);
+__device__ float twice(float);
+inline auto one() { struct Local {}; return Local{}; }
+inline auto two() { struct Local {}; return Local{}; }
+inline auto first() { return [] {}; }
+inline auto second() { return [] {}; }
+";
+    let mut instances = [
+        "by_value<times<2>>",
+        "by_value<times<3>>",
+        "by_value<&table<int>>",
+        "by_value<&table<float>>",
+        "by_value<(int (*)(int))twice>",
+        "by_value<(float (*)(float))twice>",
+        "by_type<decltype(one())>",
+        "by_type<decltype(two())>",
+        "by_type<decltype(first())>",
+        "by_type<decltype(second())>",
+    ];
+    let settings = "rename = { by_value_ref_times_3 = 'triple' }\ntargets = ['spirv64', 'gfx1100']";
+    for name in ["alike-forwards", "alike-backwards"] {
+        let lines = instances.map(|it| format!("template __global__ void {it}();\n"));
+        let source = declarations.to_owned() + &lines.concat();
+        let built = project(name, settings, &[("k.hip", &source)]).build();
+        let expected = [
+            "by_type_Local_one",
+            "by_type_Local_two",
+            "by_type_unnamed_first",
+            "by_type_unnamed_second",
+            "by_value_ref_table_float",
+            "by_value_ref_table_int",
+            "by_value_ref_times_2",
+            "by_value_ref_twice_10408cd4",
+            "by_value_ref_twice_cc2c0577",
+            "triple",
+        ];
+        assert_eq!(launchers(built.bindings()), expected);
+        instances.reverse();
+    }
+}
+
+#[test]
 fn what_a_shared_header_makes_differently_is_kept_apart() {
     let header = "__device__ int state;\n\
                   static __global__ void same(int *x) { *x = 0; }\n\
