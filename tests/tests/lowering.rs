@@ -50,6 +50,11 @@ fn what_devices_cannot_do_is_an_error_at_its_line() {
         refusal("", r#"printf("%*d", x[0], x[1]);"#),
         refusal("namespace n { extern __device__ int v; }", "*x = n::v;"),
         refusal(large, ""),
+        refusal("", "*x = (_BitInt(100)(x[1]) << x[2]) / x[3];"),
+        refusal(
+            "template <class T> using V = T __attribute__((ext_vector_type(6)));",
+            "*(V<int> *)x = __builtin_masked_load(*(V<bool> *)x, x + 8);",
+        ),
     ];
     assert_snapshot!("refusals", errors.join("\n"));
 }
@@ -67,16 +72,61 @@ __global__ void k(int *x, Bits *bits) {
 }
 "#;
 
+/// The project's module as text, after a check that it is valid.
+#[track_caller]
+fn valid_module(project: &Project) -> String {
+    project.write("k.spv", project.build().image("spirv64"));
+    let run = |tool| {
+        command(tools::Prefix::Spirv.join(tool))
+            .arg(project.join("k.spv"))
+            .succeeds()
+    };
+    run("bin/spirv-val");
+    run("bin/spirv-dis").stdout
+}
+
 #[test]
 fn awkward_code_gives_a_valid_module_that_needs_no_extension() {
-    let project = project("awkward", AWKWARD);
-    let built = project.build();
-    let image = built.image("spirv64");
-    project.write("k.spv", image);
-    command(tools::Prefix::Spirv.join("bin/spirv-val"))
-        .arg(project.join("k.spv"))
-        .succeeds();
-    assert!(!String::from_utf8_lossy(image).contains("SPV_"));
+    assert!(!valid_module(&project("awkward", AWKWARD)).contains("SPV_"));
+}
+
+/// The backend takes each of these without a word, and gets it wrong.
+#[test]
+fn what_the_backend_lets_through_is_mended() {
+    let six = "using V = int __attribute__((ext_vector_type(6))); *x = (*(V *)x * 3)[x[9]];";
+    let aligned = "alignas(128) volatile int a[4]; a[*x] = 1;";
+    for (body, text, is_wanted) in [
+        (six, "OpTypeVector", false),
+        ("*(_Float16 *)x *= 3;", "OpTypeFloat 16", false),
+        ("__sync_fetch_and_add((char *)x, 1);", "OpAtomicIAdd", false),
+        ("while (__atomic_load_n(x, 2)) {}", "OpAtomicLoad", true),
+        ("__atomic_store_n(x, 1, 3);", "OpAtomicStore", true),
+        (aligned, "Alignment 128", true),
+    ] {
+        let source = format!("__global__ void k(int *x) {{ {body} }}");
+        let module = valid_module(&project("let-through", &source));
+        assert_eq!(module.contains(text), is_wanted, "{body}");
+    }
+}
+
+/// The backend makes the same plain load of both orderings.
+#[test]
+fn a_repaired_module_is_cached_for_its_own_flags() {
+    let source = "__global__ void k(int *x) { x[1] = __atomic_load_n(x, ORDER); }";
+    let mut project = project("repair-cached", source);
+    let relaxed = project.env("HIPFLAGS", "-DORDER=0").build();
+    let ordered = project.env("HIPFLAGS", "-DORDER=2").build();
+    assert_ne!(relaxed.image("spirv64"), ordered.image("spirv64"));
+    assert!(!project.build().ran.concat().contains("lower"));
+}
+
+#[test]
+fn vectors_narrow_numbers_and_atomics_are_valid_without_optimisation() {
+    let kernels = hipspv_tests::workspace().join("tests/suites/language/kernels");
+    let includes = ["atomics", "library", "narrow", "vectors"];
+    let includes = includes.map(|name| format!("#include \"{kernels}/{name}.hip\"\n"));
+    let mut project = project("unoptimised", &includes.concat());
+    valid_module(project.env("HIPFLAGS", "-O0"));
 }
 
 /// Whether a kernel with this body is made to run in rounds, which is slower.

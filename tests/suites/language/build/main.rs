@@ -15,11 +15,16 @@ const PROGRAMS_IN_A_SOURCE: usize = 25;
 fn main() {
     let topics = [
         "arguments",
+        "atomics",
         "barriers",
         "faults",
+        "library",
+        "narrow",
+        "pointers",
         "printing",
         "shared",
         "variables",
+        "vectors",
     ];
     Build::new()
         .files(topics.map(|topic| format!("kernels/{topic}.hip")))

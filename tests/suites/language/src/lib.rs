@@ -3,12 +3,17 @@
 #![cfg(test)]
 
 mod arguments;
+mod atomics;
 mod barriers;
 mod faults;
 mod generated;
+mod library;
+mod narrow;
+mod pointers;
 mod printing;
 mod shared;
 mod variables;
+mod vectors;
 
 use hipspv::{Device, Result, Stream};
 
