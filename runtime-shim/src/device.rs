@@ -9,7 +9,7 @@ use crate::backend::{Driver, Program};
 use crate::fault::{Faults, Watch};
 use crate::lanes::{LaneSet, Lanes};
 use crate::sync::{Lazy, List};
-use crate::{Properties, Result, Stream, exit, selection};
+use crate::{Properties, Result, Stream, exit, fork, selection};
 
 static IN_USE: List<Device> = List::new();
 
@@ -62,7 +62,7 @@ impl Device {
     /// [`Error::NoCode`](crate::Error::NoCode) names the target to add when there is a GPU that
     /// the program has no code for: it does not run on the CPU unasked.
     pub fn open() -> Result<Self> {
-        selection::preferred()
+        fork::check().and_then(|()| selection::preferred())
     }
 
     /// Every device of the backends that `HIPSPV_BACKEND` allows. Hardware that two runtimes
@@ -72,7 +72,7 @@ impl Device {
     ///
     /// [`Error::NoDevice`](crate::Error::NoDevice) in place of an empty list.
     pub fn all() -> Result<Vec<Self>> {
-        selection::all()
+        fork::check().and_then(|()| selection::all())
     }
 
     /// The device's name, target and limits.
@@ -92,7 +92,7 @@ impl Device {
     ///
     /// [`Error::Fault`](crate::Error::Fault) if one of its kernels asserted or aborted.
     pub fn synchronize(self) -> Result<()> {
-        let wait = || self.driver().synchronize();
+        let wait = || self.driver()?.synchronize();
         self.faults().after(self, LaneSet::ALL, LaneSet::ALL, wait)
     }
 
@@ -117,7 +117,13 @@ impl Device {
     }
 
     #[inline]
-    pub(crate) fn driver(self) -> &'static dyn Driver {
+    pub(crate) fn driver(self) -> Result<&'static dyn Driver> {
+        fork::check().map(|()| self.unguarded_driver())
+    }
+
+    /// The driver, for callers that have ruled out a fork.
+    #[inline]
+    pub(crate) fn unguarded_driver(self) -> &'static dyn Driver {
         self.0.started.call_once(|| {
             IN_USE.push(self);
         });
@@ -134,6 +140,7 @@ impl Device {
 
     /// Loads `module`, unless that has been done.
     pub(crate) fn load(self, module: &Module) -> Result<&'static Loaded> {
+        let driver = self.driver()?;
         let find = || self.0.modules.iter().find(|(id, _)| *id == module.id());
         if find().is_none() {
             // Threads that race here each add an entry, and then all find the first.
@@ -141,7 +148,7 @@ impl Device {
         }
         let (_, loaded) = find().expect("it has just been added");
         loaded.get_or_try(|| {
-            let program = self.driver().load(self, module, module.image(self)?)?;
+            let program = driver.load(self, module, module.image(self)?)?;
             let watch = self.faults().watch(&*program)?;
             exit::finish_work_first();
             Ok(Loaded { program, watch })

@@ -104,6 +104,8 @@ pub enum Error {
     },
     /// A kernel failed an `assert` or called `abort`.
     Fault(Fault),
+    /// The process was forked after a runtime had been loaded, and no runtime survives that.
+    Forked,
     /// A call into the runtime failed.
     Driver {
         /// The runtime.
@@ -182,6 +184,9 @@ impl fmt::Display for Error {
                 write!(f, "downloaded element {index} is no valid `{type_name}`")
             }
             Self::Fault(fault) => fault.fmt(f),
+            Self::Forked => f.write_str(
+                "a device cannot be used after `fork`; fork before the first device is opened",
+            ),
             Self::Driver {
                 backend,
                 call,

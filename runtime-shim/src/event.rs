@@ -36,7 +36,7 @@ impl Event {
         timing: Timing,
     ) -> Result<Self> {
         // SAFETY: promised by the caller.
-        let raw = unsafe { device.driver().record(stream, timing)? };
+        let raw = unsafe { device.driver()?.record(stream, timing)? };
         Ok(Self { device, raw, lane })
     }
 
@@ -48,7 +48,7 @@ impl Event {
     /// Whether the work before this event is done. It does not wait.
     pub fn is_complete(&self) -> Result<bool> {
         // SAFETY: the event is valid while `self` lives.
-        unsafe { self.device.driver().is_complete(self.raw) }
+        unsafe { self.device.driver()?.is_complete(self.raw) }
     }
 
     /// Waits for the work before this event.
@@ -58,7 +58,7 @@ impl Event {
     /// [`Error::Fault`] if a kernel asserted or aborted.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the event is valid while `self` lives.
-        let wait = || unsafe { self.device.driver().synchronize_event(self.raw) };
+        let wait = || unsafe { self.device.driver()?.synchronize_event(self.raw) };
         let lanes = self.lane | LaneSet::HOST;
         self.device
             .faults()
@@ -83,14 +83,16 @@ impl Event {
         earlier.synchronize()?;
         self.synchronize()?;
         // SAFETY: both events are valid, complete and of this device.
-        unsafe { self.device.driver().seconds_between(earlier.raw, self.raw) }
+        unsafe { self.device.driver()?.seconds_between(earlier.raw, self.raw) }
     }
 }
 
 impl Drop for Event {
     fn drop(&mut self) {
-        // SAFETY: the event is ours. Runtimes keep one alive for the streams that wait for it.
-        unsafe { self.device.driver().destroy_event(self.raw) };
+        if let Ok(driver) = self.device.driver() {
+            // SAFETY: the event is ours. Runtimes keep one alive for the streams that wait for it.
+            unsafe { driver.destroy_event(self.raw) };
+        }
     }
 }
 

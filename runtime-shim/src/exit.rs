@@ -1,24 +1,19 @@
 //! Lets the drivers finish before the process ends or this library is unloaded.
 
 use std::ffi::c_int;
-use std::process;
-use std::sync::{Once, OnceLock};
+use std::sync::Once;
 
-use crate::device;
+use crate::{device, fork};
 
 unsafe extern "C" {
     fn atexit(handler: extern "C" fn()) -> c_int;
 }
-
-/// The process whose drivers they are. A forked child has none of their threads to wait for.
-static OWNER: OnceLock<u32> = OnceLock::new();
 
 /// Arranges for work in flight to be finished at exit.
 ///
 /// Exit handlers run last to first, and a driver must still be whole when ours waits for it.
 /// Drivers add their own as they start up and compile, so this is called after each such step.
 pub(crate) fn finish_work_first() {
-    OWNER.get_or_init(process::id);
     add_handler();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     last_moment::arm();
@@ -32,13 +27,13 @@ fn add_handler() {
 
 extern "C" fn finish() {
     static DONE: Once = Once::new();
-    if OWNER.get() == Some(&process::id()) {
+    if fork::check().is_ok() {
         DONE.call_once(|| {
             for device in device::in_use() {
                 // There is nobody left to tell of a failure.
-                let _ = device.driver().synchronize();
+                let _ = device.unguarded_driver().synchronize();
             }
-            device::in_use().for_each(|device| device.driver().unload_all());
+            device::in_use().for_each(|device| device.unguarded_driver().unload_all());
         });
     }
 }

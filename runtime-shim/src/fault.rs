@@ -72,6 +72,7 @@ impl Faults {
         drained: LaneSet,
         wait: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
+        crate::fork::check()?;
         // Taken before the wait, so that a launch from another thread meanwhile stays unchecked.
         let is_due = |watch: &&Watch| watch.begin_check(lanes, drained);
         let due: Vec<_> = self.watches.iter().filter(is_due).collect();
@@ -101,7 +102,7 @@ impl Faults {
 
     /// Reads a record, and resets it if it is raised.
     fn take(&self, device: Device, record: DevicePtr<u8>) -> Result<Option<Fault>> {
-        let driver = device.driver();
+        let driver = device.driver()?;
         let make_reader = || driver.create_stream(NullStreamOrder::Independent);
         let reader = *self.reader.get_or_try(make_reader)?;
         let copy = |to: *mut u8, from: *const u8| {

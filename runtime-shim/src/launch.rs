@@ -126,7 +126,7 @@ impl Launch {
 
     /// At least one thread for each of `count` elements, in one dimension. Blocks have 256
     /// threads, or fewer where the kernel needs that. The kernel must check its index, since the
-    /// last block may run past the end.
+    /// last block may run past the end. A launch for no elements does nothing.
     #[inline]
     pub fn for_elements(count: usize) -> Self {
         Self {
@@ -140,6 +140,10 @@ impl Launch {
     pub fn shared_memory(mut self, bytes: usize) -> Self {
         self.shared_memory = bytes;
         self
+    }
+
+    pub(crate) fn is_for_no_elements(&self) -> bool {
+        self.shape == Shape::Elements(0)
     }
 
     #[inline]

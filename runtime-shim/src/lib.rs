@@ -33,6 +33,7 @@ mod error;
 mod event;
 mod exit;
 mod fault;
+mod fork;
 mod host;
 mod lanes;
 mod launch;

@@ -36,7 +36,7 @@ enum Origin {
 
 impl Stream {
     pub(crate) fn new(device: Device) -> Result<Self> {
-        let raw = device.driver().create_stream(NullStreamOrder::Ordered)?;
+        let raw = device.driver()?.create_stream(NullStreamOrder::Ordered)?;
         Ok(Self::enter(device, raw, Origin::Owned))
     }
 
@@ -92,7 +92,7 @@ impl Stream {
     /// [`Error::Fault`] if a kernel asserted or aborted.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is valid while `self` lives.
-        self.drain(|| unsafe { self.device.driver().synchronize_stream(self.raw) })
+        self.drain(|| unsafe { self.device.driver()?.synchronize_stream(self.raw) })
     }
 
     /// Marks the point that the queue has got to.
@@ -109,7 +109,7 @@ impl Stream {
         }
         self.device.faults().inherit(self.lane, event.lane);
         // SAFETY: the stream and the event are valid, and of this device.
-        unsafe { self.device.driver().wait(self.raw, event.raw) }
+        unsafe { self.device.driver()?.wait(self.raw, event.raw) }
     }
 
     /// Calls `wait`, which leaves no earlier work in this stream, and then looks for faults.
@@ -133,13 +133,16 @@ impl Drop for Stream {
         if matches!(self.origin, Origin::HostCode) {
             return;
         }
+        let Ok(driver) = self.device.driver() else {
+            return;
+        };
         if let Err(Error::Fault(fault)) = self.synchronize() {
             eprintln!("hipspv: {fault}");
         }
         self.device.lanes().leave(self.lane, self.raw);
         if matches!(self.origin, Origin::Owned) {
             // SAFETY: the stream is ours, and nothing refers to it now that it has left its lane.
-            unsafe { self.device.driver().destroy_stream(self.raw) };
+            unsafe { driver.destroy_stream(self.raw) };
         }
     }
 }

@@ -140,7 +140,7 @@ impl Stream {
         // SAFETY: every range below is within the `bytes` that the caller vouches for.
         unsafe {
             if pattern.iter().all(|&byte| byte == pattern[0]) {
-                return self.device.driver().fill(self.raw, to, pattern[0], bytes);
+                return self.device.driver()?.fill(self.raw, to, pattern[0], bytes);
             }
             // No runtime fills with patterns of every size, so write one and keep doubling it.
             self.copy_bytes(to, pattern.as_ptr(), pattern.len(), Completion::Wait)?;
@@ -189,7 +189,7 @@ impl Stream {
         // SAFETY: promised by the caller; the stream is valid while `self` lives.
         unsafe {
             self.device
-                .driver()
+                .driver()?
                 .copy(self.raw, to, from, bytes, completion)
         }
     }

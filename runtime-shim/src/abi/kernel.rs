@@ -9,7 +9,7 @@ use crate::fault::Watch;
 use crate::lanes::LaneSet;
 use crate::launch::KernelLimits;
 use crate::sync::List;
-use crate::{Device, Error, Launch, Result, Stream, Target};
+use crate::{Device, Error, Launch, Result, Stream, Target, fork};
 
 /// A kernel of a [`Module`]. It is looked up on its first launch on each device, and never again.
 pub struct Kernel {
@@ -86,11 +86,14 @@ impl Kernel {
         launch: &Launch,
         args: *const *const c_void,
     ) -> Result<()> {
+        fork::check()?;
         let instance = self.on(stream.device)?;
         let kernel = self.name;
-        let geometry = launch
-            .check(instance.limits, stream.device.properties())
-            .map_err(|limit| Error::Launch { kernel, limit })?;
+        let geometry = match launch.check(instance.limits, stream.device.properties()) {
+            Ok(geometry) => geometry,
+            Err(_) if launch.is_for_no_elements() => return Ok(()),
+            Err(limit) => return Err(Error::Launch { kernel, limit }),
+        };
         // SAFETY: promised by the caller; the stream is valid, and of the function's device.
         unsafe { instance.function.launch(stream.raw, &geometry, args)? };
         instance.note_launch(stream.lane);

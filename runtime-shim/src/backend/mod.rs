@@ -155,6 +155,9 @@ pub(crate) fn runtimes(backend: Backend) -> &'static [Runtime] {
             #[cfg(not(feature = "opencl"))]
             Backend::OpenCl => vec![Runtime::new(backend).with(crate::Problem::FeatureOff)],
         };
+        if found.iter().any(|runtime| !runtime.devices.is_empty()) {
+            crate::fork::guard();
+        }
         crate::exit::finish_work_first();
         found
     })

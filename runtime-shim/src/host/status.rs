@@ -10,7 +10,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::sync::OnceLock;
 
 use super::exports;
-use crate::{Backend, Error, Limit};
+use crate::{Backend, Error, Limit, fork};
 
 exports!(
     hipGetLastError = hipExtGetLastError,
@@ -43,6 +43,7 @@ codes! {
     SUCCESS = 0, c"hipSuccess", c"no error";
     INVALID_VALUE = 1, c"hipErrorInvalidValue", c"invalid argument";
     OUT_OF_MEMORY = 2, c"hipErrorOutOfMemory", c"out of memory";
+    NOT_INITIALIZED = 3, c"hipErrorNotInitialized", c"a device cannot be used after fork";
     INVALID_CONFIGURATION = 9, c"hipErrorInvalidConfiguration", c"invalid configuration argument";
     INVALID_PITCH = 12, c"hipErrorInvalidPitchValue", c"invalid pitch argument";
     INVALID_SYMBOL = 13, c"hipErrorInvalidSymbol", c"invalid device symbol";
@@ -67,7 +68,8 @@ thread_local! {
 /// Runs the body of a HIP call, and notes its error.
 #[inline]
 pub(super) fn run(body: impl FnOnce() -> Result<(), Code>) -> Code {
-    let code = body().err().unwrap_or(Code::SUCCESS);
+    let outcome = fork::check().map_err(Code::from).and_then(|()| body());
+    let code = outcome.err().unwrap_or(Code::SUCCESS);
     if code != Code::SUCCESS && code != Code::NOT_READY {
         LAST_ERROR.set(code);
     }
@@ -79,6 +81,7 @@ impl From<Error> for Code {
     fn from(error: Error) -> Self {
         let code = match error {
             Error::NoDevice { .. } | Error::BadChoice { .. } => return Self::NO_DEVICE,
+            Error::Forked => return Self::NOT_INITIALIZED,
             Error::OutOfMemory { .. } => return Self::OUT_OF_MEMORY,
             Error::WrongDevice { .. } => return Self::INVALID_HANDLE,
             Error::LengthMismatch { .. } | Error::InvalidValue { .. } => {

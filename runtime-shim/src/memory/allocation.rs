@@ -24,7 +24,7 @@ impl Allocation {
             0 => DevicePtr::null(),
             bytes => {
                 let slack = align_of::<T>().saturating_sub(ALLOCATION_ALIGNMENT);
-                device.driver().allocate(memory, bytes + slack)?
+                device.driver()?.allocate(memory, bytes + slack)?
             }
         };
         Ok(Self::adopt(device, memory, base))
@@ -67,9 +67,11 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if !self.base.is_null() {
+        if !self.base.is_null()
+            && let Ok(driver) = self.device.driver()
+        {
             // SAFETY: the memory is ours. If the device cannot be waited for, it stays allocated.
-            let _ = unsafe { self.device.driver().free(self.memory, self.base) };
+            let _ = unsafe { driver.free(self.memory, self.base) };
         }
     }
 }

@@ -24,7 +24,7 @@ impl HipDriver {
     }
 
     pub(crate) fn of(device: Device) -> Option<&'static Self> {
-        (device.driver() as &dyn Any).downcast_ref()
+        (device.unguarded_driver() as &dyn Any).downcast_ref()
     }
 
     /// Makes this the calling thread's device.

@@ -37,7 +37,7 @@ impl OpenClDriver {
     ///
     /// If `device` is of another backend.
     pub(crate) fn of(device: Device) -> &'static Self {
-        let driver: &dyn Any = device.driver();
+        let driver: &dyn Any = device.unguarded_driver();
         driver.downcast_ref().expect("an OpenCL device")
     }
 

@@ -109,10 +109,12 @@ extern "C" fn hipDeviceTotalMem(bytes: Out<'_, u64>, ordinal: i32) -> Code {
 
 /// OpenCL does not tell what other programs use, so only this one's memory counts as taken.
 extern "C" fn hipMemGetInfo(free: Out<'_, u64>, total: Out<'_, u64>) -> Code {
-    let device = current_device();
-    let memory = device.properties().memory;
-    let taken = OpenClDriver::of(device).allocated_bytes() as u64;
-    run(|| put(free, memory.saturating_sub(taken)).and(put(total, memory)))
+    run(|| {
+        let device = current_device();
+        let memory = device.properties().memory;
+        let taken = OpenClDriver::of(device).allocated_bytes() as u64;
+        put(free, memory.saturating_sub(taken)).and(put(total, memory))
+    })
 }
 
 /// Each device has its own context, so none can.
@@ -131,7 +133,7 @@ extern "C" fn hipGetDeviceFlags(flags: Out<'_, u32>) -> Code {
 
 extern "C" fn hipDeviceSynchronize() -> Code {
     let device = current_device();
-    let wait = || device.driver().synchronize();
+    let wait = || device.driver()?.synchronize();
     run(|| {
         Ok(device
             .faults()

@@ -60,7 +60,7 @@ pub(super) fn variable(key: Key) -> Result<(*mut u8, usize), Code> {
 fn allocate(out: Out<'_, DevicePtr<u8>>, memory: Memory, bytes: usize) -> Result<(), Code> {
     let out = out.ok_or(Code::INVALID_VALUE)?.write(DevicePtr::null());
     if bytes > 0 {
-        *out = current_device().driver().allocate(memory, bytes)?;
+        *out = current_device().driver()?.allocate(memory, bytes)?;
     }
     Ok(())
 }
@@ -106,7 +106,7 @@ unsafe extern "C" fn hipFree(start: DevicePtr<u8>) -> Code {
         None if start.is_null() => Ok(()),
         Some((device, allocation)) if allocation.start == start => {
             // SAFETY: it is an allocation of this device, which the caller gives up.
-            unsafe { device.driver().free(allocation.memory, start) }.map_err(Code::from)
+            unsafe { device.driver()?.free(allocation.memory, start) }.map_err(Code::from)
         }
         _ => Err(Code::INVALID_VALUE),
     })

@@ -34,7 +34,7 @@ extern "C" fn hipStreamCreateWithFlags(out: Out<'_, RawStream>, flags: u32) -> C
             (Some(out), STREAM_NON_BLOCKING) => (out, NullStreamOrder::Independent),
             _ => return Err(Code::INVALID_VALUE),
         };
-        put(Some(out), current_device().driver().create_stream(order)?)
+        put(Some(out), current_device().driver()?.create_stream(order)?)
     })
 }
 
@@ -62,7 +62,7 @@ unsafe extern "C" fn hipStreamGetFlags(raw: RawStream, flags: Out<'_, u32>) -> C
 
 unsafe extern "C" fn hipStreamDestroy(raw: RawStream) -> Code {
     run(|| {
-        let driver = owner_of(raw)?.driver();
+        let driver = owner_of(raw)?.driver()?;
         // SAFETY: it is a stream of this device, which the caller gives up.
         unsafe {
             driver.synchronize_stream(raw)?;

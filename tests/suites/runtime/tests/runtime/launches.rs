@@ -53,6 +53,15 @@ fn for_elements_covers_them_all_within_the_launch_bounds() -> Result<()> {
 }
 
 #[test]
+fn a_launch_for_no_elements_does_nothing() -> Result<()> {
+    let stream = stream();
+    let mut y = stream.upload(&[1])?;
+    unsafe { kernels::add(&stream, Launch::for_elements(0), 1, Null, 7, &mut y)? };
+    assert_eq!(stream.download(&y)?, [1]);
+    Ok(())
+}
+
+#[test]
 fn narrow_arguments_keep_their_signs() -> Result<()> {
     let stream = stream();
     let mut out = stream.zeros::<i32>(1)?;
@@ -126,7 +135,7 @@ fn a_launch_beyond_a_limit_names_the_kernel_and_the_limit() {
     for (launch, expected) in [
         (Launch::new(0, 1), "a grid of 0 x 1 x 1 is empty"),
         (Launch::new(-1, 1), "a grid of 0 x 1 x 1 is empty"),
-        (Launch::for_elements(0), "a grid of 0 x 1 x 1 is empty"),
+        (Launch::new(0, 1), "a grid of 0 x 1 x 1 is empty"),
         (Launch::new(1, (4, 0)), "a block of 4 x 0 x 1 is empty"),
         (
             Launch::new(1, (8, 9)),
