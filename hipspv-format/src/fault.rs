@@ -1,7 +1,8 @@
 //! The record in which a kernel's `assert` or `abort` tells the host what happened.
 //!
-//! A module that can fail has a device variable named [`VARIABLE`]:
-//! `struct { uint32_t raised, line; char file[252], message[252]; }`.
+//! A module that can fail has a device variable named [`VARIABLE`], which holds one or more of
+//! `struct { uint32_t raised, line; char file[252], message[252]; }`. If there are several, the
+//! offset of a launch's grid in z is the index of the one that it uses.
 
 use std::ffi::CStr;
 use std::fmt;
@@ -9,7 +10,7 @@ use std::fmt;
 /// The name of the device variable.
 pub const VARIABLE: &CStr = c"__hipspv_fault";
 
-/// The size of the device variable.
+/// The size of one record.
 pub const SIZE: usize = 8 + 2 * TEXT;
 
 /// The room for each text, which ends at its first zero if it has one.

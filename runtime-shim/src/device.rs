@@ -6,8 +6,8 @@ use std::{fmt, ptr};
 
 use crate::abi::Module;
 use crate::backend::{Driver, Program};
-use crate::fault::{Faults, Watch};
-use crate::lanes::{LaneSet, Lanes};
+use crate::fault::{Faults, Scope, Watch};
+use crate::lanes::Lanes;
 use crate::sync::{Lazy, List};
 use crate::{Properties, Result, Stream, exit, fork, selection};
 
@@ -41,7 +41,7 @@ struct State {
 pub(crate) struct Loaded {
     pub(crate) program: Box<dyn Program>,
     /// Present if its kernels can assert or abort.
-    pub(crate) watch: Option<&'static Watch>,
+    pub(crate) watch: Option<Watch>,
 }
 
 /// The devices that have been given anything to do.
@@ -93,7 +93,7 @@ impl Device {
     /// [`Error::Fault`](crate::Error::Fault) if one of its kernels asserted or aborted.
     pub fn synchronize(self) -> Result<()> {
         let wait = || self.driver()?.synchronize();
-        self.faults().after(self, LaneSet::ALL, LaneSet::ALL, wait)
+        self.faults().after(self, Scope::Device, wait)
     }
 
     /// The number that the runtime knows this device by: what `hipSetDevice` takes on ROCm and
@@ -138,6 +138,13 @@ impl Device {
         &self.0.faults
     }
 
+    /// Whether `module` has been loaded.
+    #[cfg(feature = "opencl")]
+    pub(crate) fn has_loaded(self, module: &Module) -> bool {
+        let mut modules = self.0.modules.iter();
+        modules.any(|(id, loaded)| *id == module.id() && loaded.get().is_some())
+    }
+
     /// Loads `module`, unless that has been done.
     pub(crate) fn load(self, module: &Module) -> Result<&'static Loaded> {
         let driver = self.driver()?;
@@ -149,7 +156,7 @@ impl Device {
         let (_, loaded) = find().expect("it has just been added");
         loaded.get_or_try(|| {
             let program = driver.load(self, module, module.image(self)?)?;
-            let watch = self.faults().watch(&*program)?;
+            let watch = Watch::of(&*program)?;
             exit::finish_work_first();
             Ok(Loaded { program, watch })
         })

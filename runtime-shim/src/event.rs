@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::fmt;
 use std::time::Duration;
 
-use crate::backend::{RawEvent, RawStream, Timing};
-use crate::lanes::LaneSet;
+use crate::backend::{RawEvent, Timing};
+use crate::fault::{Point, Scope, Source};
 use crate::{Device, Error, Result};
 
 /// A point in a stream's work, made by [`Stream::record`](crate::Stream::record).
@@ -22,22 +22,18 @@ use crate::{Device, Error, Result};
 pub struct Event {
     pub(crate) device: Device,
     pub(crate) raw: RawEvent,
-    pub(crate) lane: LaneSet,
+    pub(crate) point: Point,
 }
 
 impl Event {
     /// # Safety
     ///
-    /// `stream` must be a valid stream of `device`.
-    pub(crate) unsafe fn record(
-        device: Device,
-        stream: RawStream,
-        lane: LaneSet,
-        timing: Timing,
-    ) -> Result<Self> {
+    /// The stream of `source` must be valid, and of `device`.
+    pub(crate) unsafe fn record(device: Device, source: Source, timing: Timing) -> Result<Self> {
         // SAFETY: promised by the caller.
-        let raw = unsafe { device.driver()?.record(stream, timing)? };
-        Ok(Self { device, raw, lane })
+        let raw = unsafe { device.driver()?.record(source.stream, timing)? };
+        let point = device.faults().point(source);
+        Ok(Self { device, raw, point })
     }
 
     /// The `hipEvent_t` on ROCm and chipStar, and the `cl_event` on OpenCL.
@@ -57,12 +53,16 @@ impl Event {
     ///
     /// [`Error::Fault`] if a kernel asserted or aborted.
     pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the event is valid while `self` lives.
-        let wait = || unsafe { self.device.driver()?.synchronize_event(self.raw) };
-        let lanes = self.lane | LaneSet::HOST;
+        let scope = Scope::Before(self.point);
         self.device
             .faults()
-            .after(self.device, lanes, LaneSet::NONE, wait)
+            .after(self.device, scope, || self.wait())
+    }
+
+    /// Waits without looking for faults.
+    pub(crate) fn wait(&self) -> Result<()> {
+        // SAFETY: the event is valid while `self` lives.
+        unsafe { self.device.driver()?.synchronize_event(self.raw) }
     }
 
     /// Waits for both events, and gives the device's time from `earlier` to this one, or zero if

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::Once;
 
-use crate::{device, fork};
+use crate::{Error, device, fork};
 
 unsafe extern "C" {
     fn atexit(handler: extern "C" fn()) -> c_int;
@@ -30,8 +30,10 @@ extern "C" fn finish() {
     if fork::check().is_ok() {
         DONE.call_once(|| {
             for device in device::in_use() {
-                // There is nobody left to tell of a failure.
-                let _ = device.unguarded_driver().synchronize();
+                // There is no caller left to tell of a failure.
+                if let Err(Error::Fault(fault)) = device.synchronize() {
+                    eprintln!("hipspv: {fault}");
+                }
             }
             device::in_use().for_each(|device| device.unguarded_driver().unload_all());
         });

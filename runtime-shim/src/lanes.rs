@@ -1,13 +1,14 @@
 //! Gives each stream a bit, its *lane*, so that a set of streams fits in one atomic word.
 //!
-//! Buffers and fault records note which lanes have used them, and a launch that stays in its
-//! lane costs one load. Events are made only when work crosses from one lane to another.
+//! Buffers note which lanes have used them, and a launch that stays in its lane costs one load.
+//! Events are made only when work crosses from one lane to another.
 
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::backend::{RawStream, Timing};
+use crate::fault::Source;
 use crate::sync::lock;
 use crate::{Device, Event, Result};
 
@@ -21,12 +22,11 @@ pub(crate) struct AtomicLaneSet(AtomicU64);
 
 /// The streams of one device.
 #[derive(Default)]
-pub(crate) struct Lanes(Mutex<Vec<(LaneSet, RawStream)>>);
+pub(crate) struct Lanes(Mutex<Vec<(LaneSet, Source)>>);
 
 impl LaneSet {
     pub(crate) const NONE: Self = Self(0);
-    pub(crate) const ALL: Self = Self(u64::MAX);
-    /// The lane of all the launches that host code makes.
+    /// The lane of all of host code's streams.
     pub(crate) const HOST: Self = Self(1 << 62);
     /// The lane of all the streams that found no other free.
     const OVERFLOW: Self = Self(1 << 63);
@@ -59,15 +59,11 @@ impl AtomicLaneSet {
             self.0.fetch_or(lanes.0, Ordering::SeqCst);
         }
     }
-
-    pub(crate) fn remove(&self, lanes: LaneSet) {
-        self.0.fetch_and(!lanes.0, Ordering::SeqCst);
-    }
 }
 
 impl Lanes {
     /// Finds a lane for `stream`, which must stay valid until it has left.
-    pub(crate) fn enter(&self, stream: RawStream) -> LaneSet {
+    pub(crate) fn enter(&self, stream: Source) -> LaneSet {
         let mut streams = lock(&self.0);
         let taken = streams.iter().fold(LaneSet::NONE, |all, s| all | s.0);
         let lane = match (!taken).private().0 {
@@ -82,9 +78,17 @@ impl Lanes {
     /// the next stream that gets it.
     pub(crate) fn leave(&self, lane: LaneSet, stream: RawStream) {
         let mut streams = lock(&self.0);
-        if let Some(index) = streams.iter().position(|&s| s == (lane, stream)) {
+        if let Some(index) = streams
+            .iter()
+            .position(|s| (s.0, s.1.stream) == (lane, stream))
+        {
             streams.swap_remove(index);
         }
+    }
+
+    /// Whether Rust owns `stream`, or has borrowed it.
+    pub(crate) fn has(&self, stream: RawStream) -> bool {
+        lock(&self.0).iter().any(|s| s.1.stream == stream)
     }
 
     /// Events for all the work that has been queued in `lanes` so far.
@@ -96,7 +100,7 @@ impl Lanes {
             .iter()
             .filter(|(lane, _)| lane.meets(lanes))
             // SAFETY: a stream is valid while it is in the list, which is locked.
-            .map(|&(lane, stream)| unsafe { Event::record(device, stream, lane, Timing::Off) })
+            .map(|&(_, stream)| unsafe { Event::record(device, stream, Timing::Off) })
             .collect()
     }
 }

@@ -111,6 +111,8 @@ pub(crate) struct Geometry {
     pub(crate) grid: Dim3,
     pub(crate) block: Dim3,
     pub(crate) shared_memory: usize,
+    /// Which of its module's fault records the kernel is to use.
+    pub(crate) fault_record: usize,
 }
 
 impl Launch {
@@ -193,8 +195,19 @@ impl Launch {
             grid,
             block,
             shared_memory: asked,
+            fault_record: 0,
         })
     }
+}
+
+impl Geometry {
+    /// How shadow kernels run.
+    pub(crate) const ONE_THREAD: Self = Self {
+        grid: Dim3::new(1, 1, 1),
+        block: Dim3::new(1, 1, 1),
+        shared_memory: 0,
+        fault_record: 0,
+    };
 }
 
 impl Dim3 {

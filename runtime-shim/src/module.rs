@@ -68,7 +68,7 @@ impl Module {
         self.bundle().addr()
     }
 
-    fn bundle(&self) -> *const u8 {
+    pub(crate) fn bundle(&self) -> *const u8 {
         // SAFETY: promised to `new`.
         unsafe { (*self.wrapper).bundle }
     }

@@ -84,6 +84,14 @@ pub struct Properties {
 impl Properties {
     /// The most threads that HIP has in a block, and so the most that kernels are written for.
     pub(crate) const HIP_MAX_THREADS: u32 = 1024;
+
+    /// The most blocks that a compute unit runs at once. A CPU's takes one at a time.
+    pub(crate) fn blocks_per_unit(&self) -> u32 {
+        match self.kind {
+            DeviceKind::Cpu => 1,
+            _ => self.max_threads_per_block,
+        }
+    }
 }
 
 impl Backend {

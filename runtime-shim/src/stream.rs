@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::fmt;
 
 use crate::backend::{NullStreamOrder, RawStream, Timing};
+use crate::fault::{HostThread, Scope, Source};
 use crate::lanes::LaneSet;
 use crate::{Device, Error, Event, Result};
 
@@ -24,6 +25,7 @@ pub struct Stream {
     pub(crate) device: Device,
     pub(crate) raw: RawStream,
     pub(crate) lane: LaneSet,
+    pub(crate) order: NullStreamOrder,
     origin: Origin,
 }
 
@@ -53,25 +55,39 @@ impl Stream {
     /// # Safety
     ///
     /// `raw` must be a stream of `device` for as long as the result lives.
-    #[cfg_attr(
-        not(feature = "opencl"),
-        allow(dead_code, reason = "for host code on OpenCL")
-    )]
-    pub(crate) unsafe fn of_host_code(device: Device, raw: RawStream) -> Self {
+    pub(crate) unsafe fn of_host_code(
+        device: Device,
+        raw: RawStream,
+        order: NullStreamOrder,
+    ) -> Self {
         Self {
             device,
             raw,
             lane: LaneSet::HOST,
+            order,
             origin: Origin::HostCode,
         }
     }
 
     fn enter(device: Device, raw: RawStream, origin: Origin) -> Self {
-        Self {
+        let mut stream = Self {
             device,
             raw,
-            lane: device.lanes().enter(raw),
+            lane: LaneSet::NONE,
+            order: NullStreamOrder::Ordered,
             origin,
+        };
+        stream.lane = device.lanes().enter(stream.source());
+        stream
+    }
+
+    /// This stream, as the source of launches.
+    #[inline]
+    pub(crate) fn source(&self) -> Source {
+        Source {
+            stream: self.raw,
+            order: self.order,
+            host_thread: matches!(self.origin, Origin::HostCode).then(HostThread::current),
         }
     }
 
@@ -89,7 +105,7 @@ impl Stream {
     ///
     /// # Errors
     ///
-    /// [`Error::Fault`] if a kernel asserted or aborted.
+    /// [`Error::Fault`] if one of its kernels asserted or aborted, or one that it waited for.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is valid while `self` lives.
         self.drain(|| unsafe { self.device.driver()?.synchronize_stream(self.raw) })
@@ -97,8 +113,12 @@ impl Stream {
 
     /// Marks the point that the queue has got to.
     pub fn record(&self) -> Result<Event> {
+        self.mark(Timing::On)
+    }
+
+    pub(crate) fn mark(&self, timing: Timing) -> Result<Event> {
         // SAFETY: the stream is valid while `self` lives.
-        unsafe { Event::record(self.device, self.raw, self.lane, Timing::On) }
+        unsafe { Event::record(self.device, self.source(), timing) }
     }
 
     /// Holds back later work on this stream until `event` has happened. For an event of another
@@ -107,17 +127,16 @@ impl Stream {
         if event.device != self.device {
             return event.synchronize();
         }
-        self.device.faults().inherit(self.lane, event.lane);
+        let driver = self.device.driver()?;
+        self.device.faults().inherit(self.source(), event.point);
         // SAFETY: the stream and the event are valid, and of this device.
-        unsafe { self.device.driver()?.wait(self.raw, event.raw) }
+        unsafe { driver.wait(self.raw, event.raw) }
     }
 
     /// Calls `wait`, which leaves no earlier work in this stream, and then looks for faults.
     pub(crate) fn drain(&self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
-        let (lanes, drained) = (self.lane | LaneSet::HOST, self.lane.private());
-        self.device
-            .faults()
-            .after(self.device, lanes, drained, wait)
+        let scope = Scope::Stream(self.source());
+        self.device.faults().after(self.device, scope, wait)
     }
 
     /// Holds back later work until what has been queued in `lanes` is done.

@@ -1,10 +1,26 @@
 //! Small helpers for shared state.
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 /// Locks `mutex`. No state here is left half changed by a panic, so poisoning means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Asks `is_done` less and less often, until it says yes or `limit` has passed.
+pub(crate) fn poll(limit: Duration, is_done: impl Fn() -> bool) -> bool {
+    const LONGEST_PAUSE: Duration = Duration::from_millis(1);
+
+    let start = Instant::now();
+    while !is_done() {
+        match start.elapsed() {
+            waited if waited > limit => return false,
+            waited => thread::sleep(LONGEST_PAUSE.min(waited / 8)),
+        }
+    }
+    true
 }
 
 /// A value that is made on first use, by one thread, and made again after a failure.

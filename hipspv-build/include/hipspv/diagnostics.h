@@ -3,6 +3,10 @@
 
 extern "C" __device__ int printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+#if __HIPSPV_ON_DEVICE && !defined(__AMDGCN__)
+__HIPSPV_IMPORT size_t __spirv_BuiltInGlobalOffset(int axis);
+#endif
+
 namespace __hipspv {
 
 /// What the first thread to fail leaves for the host, which reads it when it next waits.
@@ -11,11 +15,21 @@ struct fault {
   char file[252], message[252];
 };
 
+// Each stream gets a record of its own where a launch can say which. OpenCL's does so in the
+// offset of its grid, which HIP does not use and which is zero under chipStar.
+#if __HIPSPV_ON_DEVICE && !defined(__AMDGCN__)
+constexpr size_t fault_records = 64;
+__HIPSPV_DEVICE size_t fault_record() { return __spirv_BuiltInGlobalOffset(2); }
+#else
+constexpr size_t fault_records = 1;
+__HIPSPV_DEVICE size_t fault_record() { return 0; }
+#endif
+
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc++17-extensions"
 // Inline, so that only a module that can fail has it.
 extern "C" {
-inline __device__ fault __hipspv_fault;
+inline __device__ fault __hipspv_fault[fault_records];
 }
 #pragma clang diagnostic pop
 
@@ -39,7 +53,7 @@ __HIPSPV_DEVICE void keep(char (&to)[Room], const Char *text, bool prefer_end) {
 template <class Char>
 __device__ __attribute__((noinline, cold)) void record(const Char *message, const Char *file,
                                                        u32 line) {
-  fault &first = __hipspv_fault;
+  fault &first = __hipspv_fault[fault_record()];
   if (__scoped_atomic_exchange_n(&first.raised, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)) return;
   first.line = line;
   keep(first.file, file, true);

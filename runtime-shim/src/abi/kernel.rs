@@ -6,8 +6,7 @@ use std::ptr;
 use super::{Arg, Module};
 use crate::backend::Function;
 use crate::fault::Watch;
-use crate::lanes::LaneSet;
-use crate::launch::KernelLimits;
+use crate::launch::{Geometry, KernelLimits};
 use crate::sync::List;
 use crate::{Device, Error, Launch, Result, Stream, Target, fork};
 
@@ -26,7 +25,7 @@ struct Instance {
     device: Device,
     function: Box<dyn Function>,
     limits: KernelLimits,
-    watch: Option<&'static Watch>,
+    watch: Option<Watch>,
 }
 
 impl Kernel {
@@ -94,18 +93,25 @@ impl Kernel {
             Err(_) if launch.is_for_no_elements() => return Ok(()),
             Err(limit) => return Err(Error::Launch { kernel, limit }),
         };
-        // SAFETY: promised by the caller; the stream is valid, and of the function's device.
-        unsafe { instance.function.launch(stream.raw, &geometry, args)? };
-        instance.note_launch(stream.lane);
-        Ok(())
+        instance.watching(stream, |fault_record| {
+            let geometry = Geometry {
+                fault_record,
+                ..geometry
+            };
+            // SAFETY: promised by the caller; the stream is valid, and of the function's device.
+            unsafe { instance.function.launch(stream.raw, &geometry, args) }
+        })?
     }
 
-    /// Notes a launch that went straight to the runtime, so that its faults are found.
-    pub(crate) fn note_launch(&self, device: Device, lane: LaneSet) -> Result<()> {
-        self.on(device).map(|instance| instance.note_launch(lane))
+    /// Calls `launch`, which goes straight to a HIP runtime, so that its faults are found. It is
+    /// that runtime's to say so if the kernel cannot be loaded.
+    pub(crate) fn watching<T>(&self, stream: &Stream, launch: impl FnOnce() -> T) -> Result<T> {
+        match self.on(stream.device) {
+            Ok(instance) => instance.watching(stream, |_| launch()),
+            Err(_) => Ok(launch()),
+        }
     }
 
-    #[cfg(feature = "opencl")]
     pub(crate) fn limits(&self, device: Device) -> Result<KernelLimits> {
         Ok(self.on(device)?.limits)
     }
@@ -140,10 +146,15 @@ impl Kernel {
 }
 
 impl Instance {
+    /// Calls `launch` with the index of its fault record.
     #[inline]
-    fn note_launch(&self, lane: LaneSet) {
-        if let Some(watch) = self.watch {
-            watch.launched(lane);
+    fn watching<T>(&self, stream: &Stream, launch: impl FnOnce(usize) -> T) -> Result<T> {
+        let device = self.device;
+        match self.watch {
+            Some(watch) => device
+                .faults()
+                .launch(device, watch, stream.source(), launch),
+            None => Ok(launch(0)),
         }
     }
 }

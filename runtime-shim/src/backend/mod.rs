@@ -12,6 +12,9 @@ use std::any::Any;
 use std::ffi::{CStr, CString, c_void};
 use std::sync::OnceLock;
 
+use hipspv_format::spirv;
+
+pub(crate) use self::table::c_name;
 use crate::abi::Module;
 use crate::launch::{Geometry, KernelLimits};
 use crate::{Backend, Device, DevicePtr, Result, Runtime};
@@ -23,6 +26,10 @@ pub(crate) const ALLOCATION_ALIGNMENT: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub(crate) struct RawStream(pub(crate) *mut c_void);
+
+impl RawStream {
+    pub(crate) const NULL: Self = Self(std::ptr::null_mut());
+}
 
 /// An event that has been recorded.
 #[derive(Clone, Copy, Debug)]
@@ -45,10 +52,6 @@ pub(crate) enum Memory {
     /// The host's, for copies that do not wait.
     Pinned,
     /// Where both the host and kernels can use it.
-    #[cfg_attr(
-        not(feature = "opencl"),
-        allow(dead_code, reason = "for host code on OpenCL")
-    )]
     Managed,
 }
 
@@ -124,8 +127,10 @@ pub(crate) trait Program: Send + Sync {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)>;
     /// The address and size of a variable, which must have at least `bytes`.
     fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)>;
-    /// Whether the module has a fault record.
-    fn can_fault(&self) -> bool;
+    /// How many fault records launches can choose from: none if its kernels cannot fail.
+    fn fault_records(&self) -> usize;
+    /// Gives the variables their first values again, where they are, and waits for that.
+    fn restart_variables(&self) -> Result<()>;
 }
 
 /// A kernel that has been loaded on a device.
@@ -142,6 +147,14 @@ pub(crate) trait Function: Send + Sync {
 /// A name from a SPIR-V module, as runtimes take it.
 fn c_string(name: &str) -> CString {
     CString::new(name).expect("names end before a zero")
+}
+
+/// The shadow kernels that give the variables of `module` their first values, in order.
+fn initializers(module: &spirv::Module) -> Vec<String> {
+    let variables = module.variables.iter().filter(|v| v.has_initializer);
+    let of_each = variables.map(|variable| [spirv::INIT_PREFIX, &variable.name].concat());
+    let of_the_rest = module.has_reset_kernel.then(|| spirv::RESET_KERNEL.into());
+    of_each.chain(of_the_rest).collect()
 }
 
 /// Loads the runtimes of `backend`, once, and reports on them.

@@ -42,7 +42,7 @@ macro_rules! function_table {
 
 pub(super) use function_table;
 
-pub(super) const fn c_name(with_zero: &str) -> &CStr {
+pub(crate) const fn c_name(with_zero: &str) -> &CStr {
     match CStr::from_bytes_with_nul(with_zero.as_bytes()) {
         Ok(name) => name,
         Err(_) => panic!("an identifier has no zero in it"),

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
 use super::registry::{self, Kind, Symbol};
+use super::status::Code;
 use crate::abi::{Kernel, Module};
 use crate::backend::hip::api::Key;
 use crate::sync::lock;
@@ -40,6 +41,12 @@ pub(super) fn find(key: Key) -> Option<&'static Entry> {
     })
 }
 
+#[inline]
+pub(super) fn kernel(key: Key) -> Result<&'static Kernel, Code> {
+    let entry = find(key).filter(|entry| matches!(entry.symbol.kind, Kind::Function));
+    Ok(&entry.ok_or(Code::INVALID_FUNCTION)?.kernel)
+}
+
 #[cold]
 fn search(key: Key) -> Option<&'static Entry> {
     static ENTRIES: LazyLock<Mutex<HashMap<Key, &'static Entry>>> = LazyLock::new(Mutex::default);
@@ -70,10 +77,5 @@ impl Entry {
             symbol,
             kernel,
         }))
-    }
-
-    #[inline]
-    pub(super) fn kernel(&self) -> Option<&Kernel> {
-        matches!(self.symbol.kind, Kind::Function).then_some(&self.kernel)
     }
 }

@@ -8,9 +8,12 @@
 #[cfg(feature = "opencl")]
 mod emulated;
 mod kernels;
+mod occupancy;
 mod passthrough;
 pub(crate) mod registry;
+mod reset;
 mod status;
+mod streams;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
@@ -19,7 +22,7 @@ use std::sync::OnceLock;
 use self::status::Code;
 use crate::backend::hip::HipDriver;
 use crate::backend::hip::device_prop::{Abi, DeviceProp};
-use crate::{Device, Result};
+use crate::{Device, Result, fork};
 
 /// The address of a C function.
 type Address = *const c_void;
@@ -54,7 +57,7 @@ unsafe extern "C" fn hipspv_resolve_v1(name: *const c_char) -> Address {
     if let Some(function) = registry::find(text) {
         return function;
     }
-    let Ok(&device) = default_device() else {
+    let Some(&device) = fork::check().ok().and_then(|()| default_device().ok()) else {
         return status::find(text)
             .or(status::without_device::find(text))
             .unwrap_or(status::no_device as _);

@@ -57,8 +57,22 @@ codes! {
     INVALID_HANDLE = 400, c"hipErrorInvalidHandle", c"invalid resource handle";
     NOT_READY = 600, c"hipErrorNotReady", c"device not ready";
     ASSERT = 710, c"hipErrorAssert", c"device-side assert triggered";
+    ALREADY_REGISTERED = 712, c"hipErrorHostMemoryAlreadyRegistered", c"the memory is registered";
+    NOT_REGISTERED = 713, c"hipErrorHostMemoryNotRegistered", c"the memory is not registered";
+    COOPERATIVE_LAUNCH_TOO_LARGE = 720, c"hipErrorCooperativeLaunchTooLarge", c"too many blocks";
     NOT_SUPPORTED = 801, c"hipErrorNotSupported", c"operation not supported";
     UNKNOWN = 999, c"hipErrorUnknown", c"unknown error";
+}
+
+impl Code {
+    #[inline]
+    pub(super) fn into_result(self) -> Result<(), Self> {
+        if self == Self::SUCCESS {
+            Ok(())
+        } else {
+            Err(self)
+        }
+    }
 }
 
 thread_local! {

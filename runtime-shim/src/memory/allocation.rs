@@ -4,6 +4,7 @@ use std::alloc::Layout;
 
 use super::usage::{Access, Owner, Usage};
 use crate::backend::{ALLOCATION_ALIGNMENT, Memory};
+use crate::ledger::HOST_MEMORY;
 use crate::{Device, DevicePtr, Error, Result, Slice};
 
 pub(super) struct Allocation {
@@ -31,6 +32,7 @@ impl Allocation {
     }
 
     pub(super) fn adopt(device: Device, memory: Memory, base: DevicePtr<u8>) -> Self {
+        HOST_MEMORY.remove(base.as_raw().addr());
         Self {
             device,
             memory,

@@ -39,6 +39,7 @@ impl<T> Buffer<T> {
     }
 
     /// Takes over memory from `hipMalloc` or [`into_raw`](Self::into_raw).
+    /// `hipDeviceReset` leaves it alone from then on.
     ///
     /// # Safety
     ///
@@ -53,6 +54,7 @@ impl<T> Buffer<T> {
     }
 
     /// Gives up the memory, which `hipFree` or [`from_raw`](Self::from_raw) can then free.
+    /// `hipDeviceReset` does not.
     pub fn into_raw(self) -> DevicePtr<T> {
         const {
             assert!(

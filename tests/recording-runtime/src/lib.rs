@@ -38,6 +38,9 @@ const INVALID_DEVICE_FUNCTION: Status = 98;
 const NO_DEVICE: Status = 100;
 const INVALID_KERNEL_FILE: Status = 218;
 
+/// `hipDeviceAttributeWarpSize`.
+const WARP_SIZE: i32 = 87;
+
 thread_local! {
     static CURRENT_DEVICE: Cell<i32> = const { Cell::new(0) };
 }
@@ -69,13 +72,25 @@ recorded! {
         *out = state().variables[&key];
     } => ("{}", symbol(key));
 
+    hipModuleLoadData(out: *mut Handle, bundle: *const [u8; 24]) {
+        *out = state().next("module");
+    } => ("module{} {}", *out, (*bundle).escape_ascii());
+    hipModuleGetGlobal(out: *mut usize, bytes: *mut usize, module: Handle, name: *const c_char) {
+        (*out, *bytes) = state().copy_variable(&text(name));
+    } => ("module{module} {} {}", text(name), place(*out));
+    hipModuleUnload(module: Handle) {} => ("module{module}");
+
     hipRuntimeGetVersion(version: *mut i32) { *version = 60_300_000; } => ("");
     hipSetDevice(device: i32) { CURRENT_DEVICE.set(device); } => ("{device}");
     hipDeviceSynchronize() {} => ("");
+    hipDeviceReset() {} => ("");
     hipGetLastError() {} => ("");
     hipGetDevicePropertiesR0600(out: *mut u8, device: usize) {
         out.copy_from(record::properties(&DEVICES[device]).as_ptr(), record::PROPERTIES_SIZE);
     } => ("{device}");
+    hipDeviceGetAttribute(out: *mut i32, attribute: i32, device: usize) {
+        *out = if attribute == WARP_SIZE { record::warp_size(&DEVICES[device]) } else { 0 };
+    } => ("{attribute} {device}");
     hipFuncGetAttributes(out: *mut [i32; 14], key: Handle) {
         if env::var_os("RECORDING_UNLOADABLE").is_some() {
             return INVALID_KERNEL_FILE;

@@ -72,6 +72,16 @@ impl State {
         self.symbols.insert(key, name);
     }
 
+    /// The address and size of a new variable like the one that was registered under `name`.
+    pub(crate) fn copy_variable(&mut self, name: &str) -> (usize, usize) {
+        let mut variables = self.variables.iter();
+        let (_, start) =
+            (variables.find(|(key, _)| self.symbols[key] == name)).expect("a variable");
+        let range = self.allocations.iter().find(|range| range.start == *start);
+        let bytes = range.expect("it was allocated").len();
+        (self.allocate(bytes).expect("the variable fits"), bytes)
+    }
+
     pub(crate) fn memory_at(&self, address: usize) -> Option<String> {
         let mut numbered = self.allocations.iter().zip(1..);
         let (range, number) = numbered.find(|(range, _)| range.contains(&address))?;
@@ -103,6 +113,10 @@ pub(crate) fn argument_sizes(kernel: &str) -> Vec<usize> {
         .collect()
 }
 
+pub(crate) fn warp_size(target: &str) -> i32 {
+    if target.starts_with("gfx9") { 64 } else { 32 }
+}
+
 /// HIP 6's `hipDeviceProp_t` for a GPU with this target ID.
 pub(crate) fn properties(target: &str) -> [u8; PROPERTIES_SIZE] {
     let name = format!("Recording {target}");
@@ -112,7 +126,7 @@ pub(crate) fn properties(target: &str) -> [u8; PROPERTIES_SIZE] {
         (0, name.as_bytes()),
         (288, &MEMORY.to_ne_bytes()),
         (296, &65536_usize.to_ne_bytes()),
-        (308, &ints(&[32])),
+        (308, &ints(&[warp_size(target)])),
         // The most threads, the largest block, the largest grid, and the clock rate.
         (
             320,

@@ -6,6 +6,7 @@ fn main() {
             "kernels/basic.hip",
             "kernels/faults.hip",
             "kernels/host.hip",
+            "kernels/lifetimes.hip",
         ])
         .compile("kernels");
 }

@@ -135,6 +135,53 @@ fn a_module_that_asserts_has_its_fault_record_read() {
 }
 
 #[test]
+fn streams_take_turns_with_a_fault_record() {
+    let (_, calls) = record("take-turns", "gfx1100");
+    let launch = |n| format!("hipLaunchKernel require 1x1x1 1x1x1 shared=0 stream{n} [01000000]");
+    let read = "hipMemcpyAsync host memory1+0 512 stream3";
+    let expected = [
+        &launch(1),
+        &launch(1),
+        "hipEventRecord event1 stream1",
+        "hipEventQuery event1",
+        read,
+        &launch(2),
+        read,
+    ];
+    assert_eq!(
+        only(calls, &["Launch", "Record", "Query", "Memcpy"]),
+        expected
+    );
+}
+
+#[test]
+fn a_reset_undoes_only_what_host_code_has_made() {
+    let (printed, calls) = record("reset", "gfx1100");
+    assert_eq!(
+        printed, "0 0 [7]\n",
+        "this runtime's variables start as zeros"
+    );
+    let mut undone = only(calls, &["Free", "StreamDestroy", "Reset", "hipModule"]);
+    // Allocations go in the order of their addresses.
+    undone[2..4].sort();
+    let expected = [
+        "hipFree memory3+0",
+        "hipStreamDestroy stream2",
+        "hipFree memory4+0",
+        "hipHostFree memory5+0",
+        "hipModuleLoadData module2 __CLANG_OFFLOAD_BUNDLE__",
+        "hipModuleLoadData module3 __CLANG_OFFLOAD_BUNDLE__",
+        "hipModuleGetGlobal module2 step memory6+0",
+        "hipModuleGetGlobal module3 step memory7+0",
+        "hipModuleUnload module3",
+        "hipModuleUnload module2",
+        "hipFree memory1+0",
+        "hipStreamDestroy stream1",
+    ];
+    assert_eq!(undone, expected);
+}
+
+#[test]
 fn the_current_device_is_set_for_each_call_and_put_back() {
     let (_, calls) = record("two-devices", "gfx1100,gfx1100");
     let launch = calls

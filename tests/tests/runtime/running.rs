@@ -54,6 +54,35 @@ fn exit_with_work_in_flight_is_clean_on_chipstar() {
     exit_finishes_the_work(Driver::ChipStar);
 }
 
+fn a_forked_child_is_refused(driver: Driver) {
+    let printed = driver.select(&mut scenario("fork")).succeeds();
+    assert_eq!(printed.stdout, "true [3, 3]\n0 [0, 1, 2]\n", "{driver:?}");
+}
+
+#[test]
+fn a_device_is_an_error_after_fork() {
+    Driver::OPENCL
+        .into_iter()
+        .for_each(a_forked_child_is_refused);
+}
+
+#[test]
+#[cfg_attr(not(chipstar), ignore = "HIP_PATH names no chipStar")]
+fn a_device_is_an_error_after_fork_on_chipstar() {
+    a_forked_child_is_refused(Driver::ChipStar);
+}
+
+#[test]
+fn a_fault_that_nobody_waits_for_is_printed_at_exit() {
+    let printed = Driver::Pocl
+        .select(&mut scenario("fail-and-exit"))
+        .succeeds();
+    assert!(
+        printed.stderr.contains("guarded.hip:3: a kernel failed"),
+        "{printed:?}"
+    );
+}
+
 #[test]
 fn a_kernel_that_the_driver_fails_to_link_is_an_error() {
     let cache = Folder::new("runtime-unlinked");

@@ -57,6 +57,8 @@ function_table! {
         [59] fn clEnqueueNDRangeKernel(
             Handle, Handle, u32, Sizes, Sizes, Sizes, u32, WaitList, *mut Handle,
         ) -> Status;
+        [84] fn clCreateUserEvent(Handle, *mut Status) -> Handle;
+        [85] fn clSetUserEventStatus(Handle, Status) -> Status;
         [105] fn clEnqueueMarkerWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
         [106] fn clEnqueueBarrierWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
         [123] fn clCreateCommandQueueWithProperties(
@@ -77,7 +79,9 @@ function_table! {
 }
 
 pub(crate) const SUCCESS: Status = 0;
+pub(crate) const OUT_OF_HOST_MEMORY: Status = -6;
 pub(crate) const INVALID_VALUE: Status = -30;
+pub(crate) const INVALID_ARG_VALUE: Status = -50;
 
 pub(crate) const PLATFORM_VERSION: u32 = 0x0901;
 pub(crate) const PLATFORM_NAME: u32 = 0x0902;
@@ -135,7 +139,7 @@ pub(crate) fn error(call: &'static str, code: Status) -> Error {
         -3 => "CL_COMPILER_NOT_AVAILABLE",
         -4 => "CL_MEM_OBJECT_ALLOCATION_FAILURE",
         -5 => "CL_OUT_OF_RESOURCES",
-        -6 => "CL_OUT_OF_HOST_MEMORY",
+        OUT_OF_HOST_MEMORY => "CL_OUT_OF_HOST_MEMORY",
         -7 => "CL_PROFILING_INFO_NOT_AVAILABLE",
         -8 => "CL_MEM_COPY_OVERLAP",
         -11 => "CL_BUILD_PROGRAM_FAILURE",
@@ -146,7 +150,7 @@ pub(crate) fn error(call: &'static str, code: Status) -> Error {
         -42 => "CL_INVALID_BINARY",
         -45 => "CL_INVALID_PROGRAM_EXECUTABLE",
         -46 => "CL_INVALID_KERNEL_NAME",
-        -50 => "CL_INVALID_ARG_VALUE",
+        INVALID_ARG_VALUE => "CL_INVALID_ARG_VALUE",
         -51 => "CL_INVALID_ARG_SIZE",
         -52 => "CL_INVALID_KERNEL_ARGS",
         -54 => "CL_INVALID_WORK_GROUP_SIZE",

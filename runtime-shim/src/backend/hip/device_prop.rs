@@ -64,7 +64,7 @@ impl Abi {
         }
     }
 
-    const fn size(self) -> usize {
+    pub(crate) const fn size(self) -> usize {
         match self {
             Self::Hip6 => 1472,
             Self::Hip5 => 792,
@@ -80,6 +80,19 @@ impl Abi {
 }
 
 impl Field {
+    fn offset(self, abi: Abi) -> Option<usize> {
+        match abi {
+            Abi::Hip6 => Some(self.1),
+            Abi::Hip5 => self.2,
+        }
+    }
+
+    fn write(self, prop: &mut [u8], abi: Abi, value: u64) {
+        if let Some(start) = self.offset(abi) {
+            prop[start..][..self.0].copy_from_slice(&value.to_le_bytes()[..self.0]);
+        }
+    }
+
     const fn and_next_two(self) -> [Self; 3] {
         const fn next(Field(width, new, old, attribute): Field) -> Field {
             Field(
@@ -102,9 +115,7 @@ impl DeviceProp {
     pub(crate) fn describing(device: &Properties, can_share_memory: bool, abi: Abi) -> Self {
         let mut prop = Self::zeroed(abi);
         for (field, value) in fields(device, can_share_memory) {
-            if let Some(start) = prop.offset(field) {
-                prop.bytes[start..][..field.0].copy_from_slice(&value.to_le_bytes()[..field.0]);
-            }
+            field.write(&mut prop.bytes, abi, value);
         }
         let target = device.target.to_string();
         for (start, text) in [(0, &device.name), (abi.architecture_offset(), &target)] {
@@ -151,16 +162,9 @@ impl DeviceProp {
         }
     }
 
-    fn offset(&self, field: Field) -> Option<usize> {
-        match self.abi {
-            Abi::Hip6 => Some(field.1),
-            Abi::Hip5 => field.2,
-        }
-    }
-
     fn number(&self, field: Field) -> u64 {
         let mut bytes = [0; SIZE];
-        if let Some(start) = self.offset(field) {
+        if let Some(start) = field.offset(self.abi) {
             bytes[..field.0].copy_from_slice(&self.bytes[start..][..field.0]);
         }
         u64::from_le_bytes(bytes)
@@ -175,8 +179,31 @@ impl DeviceProp {
 /// What `hipDeviceGetAttribute` gives. Zero, for most attributes, is a feature that is absent.
 #[cfg(feature = "opencl")]
 pub(crate) fn attribute(device: &Properties, can_share_memory: bool, attribute: i32) -> i32 {
-    let found = fields(device, can_share_memory).find(|(field, _)| field.3 == attribute);
-    found.map_or(0, |(_, value)| value.try_into().unwrap_or(i32::MAX))
+    find(fields(device, can_share_memory), attribute).unwrap_or(0)
+}
+
+/// The value of an attribute that concerns how many blocks run at once, if it is one.
+pub(crate) fn residency_attribute(device: &Properties, attribute: i32) -> Option<i32> {
+    find(residency(device), attribute)
+}
+
+/// Sets the fields that go with those attributes.
+pub(crate) fn state_residency(prop: &mut [u8], device: &Properties, abi: Abi) {
+    residency(device).for_each(|(field, value)| field.write(prop, abi, value));
+}
+
+fn find(mut fields: impl Iterator<Item = (Field, u64)>, attribute: i32) -> Option<i32> {
+    let (_, value) = fields.find(|(field, _)| field.3 == attribute)?;
+    Some(value.try_into().unwrap_or(i32::MAX))
+}
+
+fn residency(device: &Properties) -> impl Iterator<Item = (Field, u64)> {
+    let fields = [
+        (COOPERATIVE_LAUNCH, 1),
+        (BLOCKS_PER_UNIT, device.blocks_per_unit().into()),
+        (THREADS_PER_UNIT, device.max_threads_per_block.into()),
+    ];
+    fields.into_iter()
 }
 
 fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (Field, u64)> {
@@ -196,13 +223,10 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (CAN_MAP_HOST_MEMORY, can_share_memory.into()),
         (CONCURRENT_KERNELS, 1),
         (UNIFIED_ADDRESSING, 1),
-        (THREADS_PER_UNIT, threads),
         (SHARED_MEMORY_PER_UNIT, shared_memory),
         (MANAGED_MEMORY, can_share_memory.into()),
         (CONCURRENT_MANAGED_ACCESS, can_share_memory.into()),
-        (COOPERATIVE_LAUNCH, 1),
         (SHARED_MEMORY_OPT_IN, shared_memory),
-        (BLOCKS_PER_UNIT, threads),
         (MAX_SHARED_MEMORY_PER_UNIT, shared_memory),
         (INSTRUCTION_RATE, device.clock_khz.into()),
         // No driver tells these two, and programs divide by one and ask for at least the other.
@@ -210,5 +234,5 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (MAJOR, 9),
     ];
     let sizes = dim3(MAX_BLOCK, device.max_block).chain(dim3(MAX_GRID, device.max_grid));
-    numbers.into_iter().chain(sizes)
+    numbers.into_iter().chain(sizes).chain(residency(device))
 }

@@ -5,6 +5,7 @@ mod chipstar;
 mod code_object;
 pub(crate) mod device_prop;
 mod driver;
+mod first_values;
 mod program;
 mod registrar;
 pub(super) mod rocm;
@@ -115,7 +116,7 @@ impl Hip {
     pub(crate) fn can_fault(&self, device: Device, module: &Module) -> bool {
         let program = HipDriver::of(device).zip(module.image(device).ok());
         program.is_some_and(|(driver, image)| {
-            HipProgram::new(driver, device, module, image).can_fault()
+            HipProgram::new(driver, device, module, image).fault_records() > 0
         })
     }
 
@@ -128,6 +129,11 @@ impl Hip {
     /// Whether `hipStreamWaitEvent` can be used. In chipStar 1.2.1 it starts to capture the stream
     /// into a graph that does not exist, so there it is the host that must wait.
     pub(crate) fn can_queue_waits(&self) -> bool {
+        self.backend != Backend::ChipStar
+    }
+
+    /// Whether `hipStreamQuery` notices that work has ended. In chipStar 1.2.1 it never does.
+    pub(crate) fn can_query_streams(&self) -> bool {
         self.backend != Backend::ChipStar
     }
 

@@ -1,15 +1,16 @@
 //! A module and its kernels on a HIP device.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 
 use hipspv_format::fault;
 
 use super::api::*;
+use super::first_values::{FreshCopy, relocate};
 use super::{HipDriver, code_object};
 use crate::abi::Module;
-use crate::backend::{self, Function, Program, RawStream};
-use crate::host::registry::Kind;
+use crate::backend::{self, Completion, Driver, Function, Program, RawStream, c_string};
+use crate::host::registry::{self, Kind};
 use crate::launch::{Geometry, KernelLimits};
 use crate::sync::lock;
 use crate::{Backend, Device, DevicePtr, Error, Result};
@@ -71,6 +72,63 @@ impl HipProgram {
     fn defines(&self, symbol: &CStr, size: usize) -> bool {
         self.image
             .is_none_or(|image| code_object::defines(image, symbol, size))
+    }
+
+    /// Restarts the variables on chipStar, by the module's own shadow kernels.
+    fn run_initializers(&self) -> Result<()> {
+        let hip = self.driver.hip;
+        let keys =
+            lock(&hip.registrar)
+                .complete(hip, &self.module)
+                .map_or(Vec::new(), |registered| {
+                    let names = registered.contents.iter().flat_map(backend::initializers);
+                    let names = Vec::from_iter(names.map(|name| c_string(&name)));
+                    let key = |name: &CString| registered.key(hip, name, Kind::Function);
+                    names.iter().map(key).collect()
+                });
+        for key in keys {
+            let driver = self.driver;
+            let function = HipFunction { driver, key };
+            // SAFETY: these kernels take no argument.
+            unsafe { function.launch(RawStream::NULL, &Geometry::ONE_THREAD, [].as_ptr())? };
+        }
+        self.driver.synchronize()
+    }
+
+    /// Restarts the variables that host code has registered, on ROCm.
+    fn copy_first_values(&self) -> Result<()> {
+        let symbols = registry::symbols_of(&self.module, 0).into_iter();
+        let variables = symbols.filter_map(|symbol| match symbol.kind {
+            Kind::Variable {
+                size: size @ 1.., ..
+            } if self.defines(symbol.name, size) => Some((symbol.name, size)),
+            _ => None,
+        });
+        let variables = Vec::from_iter(variables);
+        if variables.is_empty() {
+            return Ok(());
+        }
+        self.driver.enter(|hip| {
+            let load = || FreshCopy::load(hip, &self.module);
+            let (fresh, twin) = (load()?, load()?);
+            variables.into_iter().try_for_each(|(name, size)| {
+                let live = self.variable(name, size)?.0.as_raw();
+                let (from, from_twin) = (fresh.address_of(name)?, twin.address_of(name)?);
+                let (mut value, mut twin_value) = (vec![0; size], vec![0; size]);
+                // SAFETY: each copy below is between the variable and a vector of its size.
+                let copy = |to, from| unsafe {
+                    (self.driver).copy(RawStream::NULL, to, from, size, Completion::Wait)
+                };
+                copy(value.as_mut_ptr(), from.cast_const())?;
+                copy(twin_value.as_mut_ptr(), from_twin)?;
+                relocate(
+                    &mut value,
+                    &twin_value,
+                    live.addr().wrapping_sub(from.addr()),
+                );
+                copy(live, value.as_ptr())
+            })
+        })
     }
 
     /// The runtime compiles or loads the module on the first call that needs it.
@@ -137,12 +195,18 @@ impl Program for HipProgram {
         Ok((DevicePtr::from_raw(start), bytes))
     }
 
-    fn can_fault(&self) -> bool {
+    /// HIP has no way to tell a kernel of any record but the first.
+    fn fault_records(&self) -> usize {
+        let find = || self.key(fault::VARIABLE, Kind::variable(fault::SIZE));
         // The build compresses no bundle that has a fault record.
-        self.image.is_some()
-            && self
-                .key(fault::VARIABLE, Kind::variable(fault::SIZE))
-                .is_ok()
+        usize::from(self.image.is_some() && find().is_ok())
+    }
+
+    fn restart_variables(&self) -> Result<()> {
+        match self.driver.hip.backend {
+            Backend::Rocm => self.copy_first_values(),
+            _ => self.run_initializers(),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use hipspv_format::spirv;
 use super::Hip;
 use super::api::Key;
 use crate::abi::Module;
-use crate::backend::c_string;
+use crate::backend::{c_string, initializers};
 use crate::host::registry::{self, Kind, Symbol};
 use crate::{Backend, DeviceKind, Target};
 
@@ -64,6 +64,8 @@ impl Registrar {
                 .clone()
                 .flat_map(|c| &c.kernels)
                 .map(|k| (&k.name, Kind::Function));
+            let shadows = Vec::from_iter(contents.clone().flat_map(initializers));
+            let kernels = kernels.chain(shadows.iter().map(|name| (name, Kind::Function)));
             let variables = contents.flat_map(|c| &c.variables);
             let variables = variables.map(|v| (&v.name, Kind::variable(v.size as usize)));
             let symbols: Vec<_> = kernels

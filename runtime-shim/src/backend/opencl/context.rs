@@ -1,8 +1,8 @@
 //! One device's OpenCL context, and the queues in it.
 
 use std::ptr;
-use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::marker::Marker;
 use super::memory::Allocations;
@@ -10,6 +10,7 @@ use super::queue::Queue;
 use crate::backend::cl::DeviceId;
 use crate::backend::cl::api::*;
 use crate::backend::{NullStreamOrder, RawStream};
+use crate::quarantine::Quarantine;
 use crate::sync::{Lazy, lock};
 use crate::{DevicePtr, Result};
 
@@ -19,12 +20,15 @@ pub(super) struct Context {
     pub(super) device: DeviceId,
     pub(super) handle: Handle,
     pub(super) allocations: Mutex<Allocations>,
+    /// Whether any allocation has been out of the reach of kernels.
+    pub(super) has_hidden_memory: AtomicBool,
     /// How many commands the null stream has been given.
     pub(super) null_commands: AtomicU64,
     /// How many commands the streams that take turns with it have been given.
     pub(super) ordered_commands: AtomicU64,
     pub(super) placeholder: Lazy<DevicePtr<u8>>,
     queues: Mutex<Vec<Arc<Queue>>>,
+    removed: Mutex<Quarantine<Weak<Queue>>>,
     null_queue: Lazy<Arc<Queue>>,
 }
 
@@ -46,10 +50,12 @@ impl Context {
             device,
             handle,
             allocations: Mutex::default(),
+            has_hidden_memory: AtomicBool::new(false),
             null_commands: AtomicU64::new(0),
             ordered_commands: AtomicU64::new(0),
             placeholder: Lazy::new(),
             queues: Mutex::default(),
+            removed: Mutex::new(Quarantine::new()),
             null_queue: Lazy::new(),
         })))
     }
@@ -61,7 +67,9 @@ impl Context {
     }
 
     pub(super) fn remove_queue(&self, stream: RawStream) {
-        lock(&self.queues).retain(|queue| raw_stream(queue) != stream);
+        for queue in lock(&self.queues).extract_if(.., |queue| raw_stream(queue) == stream) {
+            lock(&self.removed).admit(Arc::downgrade(&queue));
+        }
     }
 
     pub(super) fn role_of(&self, stream: RawStream) -> Option<Role> {

@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use std::ptr;
 
 use super::context::{Context, Role, raw_stream};
+use super::host_calls::HostCall;
 use super::marker::Marker;
 use super::memory::Allocation;
 use super::program::OpenClProgram;
@@ -46,6 +47,11 @@ impl OpenClDriver {
         self.device.can_share_memory()
     }
 
+    /// Whether kernels can use any of the host's memory.
+    pub(crate) fn reaches_all_memory(&self) -> bool {
+        self.device.reaches_all_memory()
+    }
+
     pub(crate) fn allocation_at(&self, address: usize) -> Option<Allocation> {
         lock(&self.context.get()?.allocations).containing(address)
     }
@@ -69,6 +75,16 @@ impl OpenClDriver {
     pub(crate) unsafe fn is_idle(&self, stream: RawStream) -> Result<bool> {
         // SAFETY: promised by the caller.
         unsafe { self.queue(stream)? }.is_idle()
+    }
+
+    /// Has another thread call `function` when its turn in `stream` comes.
+    ///
+    /// # Safety
+    ///
+    /// `stream` must be valid, and of this device.
+    pub(crate) unsafe fn call(&self, stream: RawStream, function: HostCall) -> Result<()> {
+        // SAFETY: promised by the caller.
+        unsafe { self.queue(stream)? }.call(function)
     }
 
     fn context(&self) -> Result<&'static Context> {

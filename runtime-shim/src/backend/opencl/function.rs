@@ -95,7 +95,10 @@ impl OpenClFunction {
             grid,
             block,
             shared_memory,
+            fault_record,
         } = *geometry;
+        // HIP has no use for the offset of a grid, so `diagnostics.h` finds its record by that.
+        let offset = [0, 0, fault_record];
         let local = [block.x as usize, block.y as usize, block.z as usize];
         let global = [
             grid.x as usize * local[0],
@@ -118,8 +121,8 @@ impl OpenClFunction {
                 history.told_of = allocations.generation;
             }
             let (api, queue, kernel) = (self.context.api, state.handle, self.handle);
-            let (global, local) = (global.as_ptr(), local.as_ptr());
-            // SAFETY: the arguments are set, and both sizes have three dimensions.
+            let [offset, global, local] = [&offset, &global, &local].map(|sizes| sizes.as_ptr());
+            // SAFETY: the arguments are set, and each array has three dimensions.
             let launch = |event| unsafe {
                 call!(
                     api,
@@ -127,7 +130,7 @@ impl OpenClFunction {
                         queue,
                         kernel,
                         3,
-                        null(),
+                        offset,
                         global,
                         local,
                         0,
@@ -169,6 +172,7 @@ impl OpenClFunction {
                     }
                     Parameter::Pointer => {
                         let pointer = value().cast::<*const u8>().read_unaligned();
+                        self.context.check_argument(pointer)?;
                         call!(api, clSetKernelArgSVMPointer(kernel, index, pointer))
                     }
                     // OpenCL refuses a size of zero.

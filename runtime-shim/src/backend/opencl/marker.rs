@@ -39,6 +39,18 @@ impl Marker {
         }
     }
 
+    /// An event of `context` that happens when it is [opened](Self::open).
+    pub(super) fn gate(api: &'static Api, context: Handle) -> Result<Self> {
+        // SAFETY: a context is never released.
+        let handle = unsafe { create!(api, clCreateUserEvent(context))? };
+        Ok(Self { api, handle })
+    }
+
+    pub(super) fn open(self) {
+        // SAFETY: the event is live. The driver refuses one that is no gate.
+        unsafe { (self.api.clSetUserEventStatus)(self.handle, SUCCESS) };
+    }
+
     /// # Safety
     ///
     /// `event` must be from [`into_raw`](Self::into_raw), and be dropped only once.

@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
 use super::context::Context;
 use crate::backend::cl::api::*;
@@ -62,6 +63,7 @@ impl Context {
             memory,
             is_visible_to_kernels,
         };
+        (self.has_hidden_memory).fetch_or(!is_visible_to_kernels, Ordering::Relaxed);
         let mut allocations = lock(&self.allocations);
         allocations
             .by_address
@@ -88,6 +90,21 @@ impl Context {
             }
         }
         Ok(())
+    }
+
+    /// Refuses pinned memory that a kernel cannot reach, which a driver may take without a word.
+    #[inline]
+    pub(super) fn check_argument(&self, pointer: *const u8) -> Result<()> {
+        let is_hidden = self.has_hidden_memory.load(Ordering::Relaxed) && {
+            let found = lock(&self.allocations).containing(pointer.addr());
+            found.is_some_and(|allocation| !allocation.is_visible_to_kernels)
+        };
+        let status = if is_hidden {
+            INVALID_ARG_VALUE
+        } else {
+            SUCCESS
+        };
+        check("passing pinned memory to a kernel of this device", status)
     }
 
     /// A little memory that is never used or freed.

@@ -5,6 +5,7 @@ mod cache;
 mod context;
 mod driver;
 mod function;
+mod host_calls;
 mod marker;
 mod memory;
 mod program;

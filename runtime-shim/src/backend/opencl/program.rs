@@ -15,9 +15,9 @@ use super::requirements;
 use crate::abi::Module;
 use crate::backend::cl::Platform;
 use crate::backend::cl::api::DEVICE_NAME;
-use crate::backend::{ALLOCATION_ALIGNMENT, Function, Memory, NullStreamOrder, Program};
+use crate::backend::{self, ALLOCATION_ALIGNMENT, Function, Memory, NullStreamOrder, Program};
 use crate::launch::{Geometry, KernelLimits};
-use crate::{DevicePtr, Dim3, Error, Result};
+use crate::{DevicePtr, Error, Result};
 
 pub(super) struct OpenClProgram {
     binary: Binary,
@@ -25,6 +25,7 @@ pub(super) struct OpenClProgram {
     has_indirect_access: bool,
     kernels: HashMap<String, spirv::Kernel>,
     variables: HashMap<String, (DevicePtr<u8>, usize)>,
+    initializers: Vec<String>,
 }
 
 impl OpenClProgram {
@@ -55,13 +56,10 @@ impl OpenClProgram {
                 .map(|k| (k.name.clone(), k))
                 .collect(),
             variables: HashMap::new(),
+            initializers: backend::initializers(&module),
         };
         if module.has_reset_kernel || !module.variables.is_empty() {
-            let queue = context.add_queue(Role::Other(NullStreamOrder::Independent))?;
-            let started = program.start_variables(&module, &queue);
-            let finished = queue.finish();
-            context.remove_queue(raw_stream(&queue));
-            started.and(finished)?;
+            with_queue(context, |queue| program.start_variables(&module, queue))?;
         }
         Ok(program)
     }
@@ -75,37 +73,24 @@ impl OpenClProgram {
             // SAFETY: the memory has just been allocated.
             unsafe { queue.fill(start, 0, room)? };
             let start = DevicePtr::from_raw(start.map_addr(|a| a.next_multiple_of(alignment)));
-            self.run_shadow(queue, spirv::BIND_PREFIX, &variable.name, Some(start))?;
+            let bind = [spirv::BIND_PREFIX, &variable.name].concat();
+            self.run_shadow(queue, &bind, Some(start))?;
             self.variables.insert(variable.name.clone(), (start, bytes));
         }
         // An initialiser may take the address of any variable, so all are bound by now.
-        for variable in module.variables.iter().filter(|v| v.has_initializer) {
-            self.run_shadow(queue, spirv::INIT_PREFIX, &variable.name, None)?;
-        }
-        if module.has_reset_kernel {
-            self.run_shadow(queue, spirv::RESET_KERNEL, "", None)?;
-        }
-        Ok(())
+        self.initialize(queue)
     }
 
-    fn run_shadow(
-        &self,
-        queue: &Queue,
-        prefix: &str,
-        name: &str,
-        pointer: Option<DevicePtr<u8>>,
-    ) -> Result<()> {
-        let name = [prefix, name].concat();
+    fn initialize(&self, queue: &Queue) -> Result<()> {
+        (self.initializers.iter()).try_for_each(|name| self.run_shadow(queue, name, None))
+    }
+
+    fn run_shadow(&self, queue: &Queue, name: &str, pointer: Option<DevicePtr<u8>>) -> Result<()> {
         let parameters = Vec::from_iter(pointer.map(|_| Parameter::Pointer));
-        let function = OpenClFunction::new(&self.binary, &name, parameters, true)?;
-        let one_thread = Geometry {
-            grid: Dim3::default(),
-            block: Dim3::default(),
-            shared_memory: 0,
-        };
+        let function = OpenClFunction::new(&self.binary, name, parameters, true)?;
         let args = Vec::from_iter(pointer.as_ref().map(|p| ptr::from_ref(p).cast()));
         // SAFETY: a binding kernel takes the address of its variable, and the others take nothing.
-        unsafe { function.enqueue(queue, &one_thread, args.as_ptr()) }
+        unsafe { function.enqueue(queue, &Geometry::ONE_THREAD, args.as_ptr()) }
     }
 }
 
@@ -137,7 +122,20 @@ impl Program for OpenClProgram {
             .ok_or_else(|| self.module.lacks(symbol))
     }
 
-    fn can_fault(&self) -> bool {
-        self.variable(fault::VARIABLE, fault::SIZE).is_ok()
+    fn fault_records(&self) -> usize {
+        let records = self.variable(fault::VARIABLE, fault::SIZE);
+        records.map_or(0, |(_, bytes)| bytes / fault::SIZE)
     }
+
+    fn restart_variables(&self) -> Result<()> {
+        with_queue(self.binary.context, |queue| self.initialize(queue))
+    }
+}
+
+/// Has `work` fill a queue that waits for no other, and waits for it.
+fn with_queue(context: &'static Context, work: impl FnOnce(&Queue) -> Result<()>) -> Result<()> {
+    let queue = context.add_queue(Role::Other(NullStreamOrder::Independent))?;
+    let outcome = work(&queue).and(queue.finish());
+    context.remove_queue(raw_stream(&queue));
+    outcome
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::{mem, ptr};
 
 use super::context::{Context, Role};
+use super::host_calls::{Caller, HostCall};
 use super::marker::Marker;
 use super::memory::Scratch;
 use crate::Result;
@@ -35,6 +36,8 @@ pub(super) struct State {
     /// Profiling slows every command, so a stream moves to a queue that has it only when an event
     /// is first timed. This is the queue that it left.
     untimed: Option<Handle>,
+    /// Started for the first host function.
+    caller: Option<Caller>,
     commands: u64,
     /// How many of the commands are known to be done.
     finished: u64,
@@ -58,6 +61,7 @@ impl Queue {
                 scratch: Scratch::new(context),
                 first_launches: Vec::new(),
                 untimed: None,
+                caller: None,
                 commands: 0,
                 finished: 0,
                 window_start: 0,
@@ -131,6 +135,13 @@ impl Queue {
                 api,
                 clEnqueueSVMMemFill(state.handle, to, pattern, length, bytes, 0, none, none)
             )
+        })
+    }
+
+    pub(super) fn call(&self, function: HostCall) -> Result<()> {
+        self.submit(|state| {
+            let caller = state.caller.take().map_or_else(Caller::start, Ok)?;
+            (state.caller.insert(caller)).add(self.context, state.handle, function)
         })
     }
 

@@ -6,7 +6,7 @@
 )]
 
 use super::memory::{locate, variable};
-use super::{NULL_STREAM, null_stream, stream};
+use super::{null_stream, stream};
 use crate::backend::hip::api::{Key, MEMCPY_DEFAULT};
 use crate::backend::{Completion, Memory, RawStream};
 use crate::host::status::{Code, run};
@@ -18,8 +18,8 @@ macro_rules! transfers {
     ($($call:ident $twin:ident($($name:ident: $type:ty),*) |$stream:ident| $body:expr;)*) => {
         $(
             unsafe extern "C" fn $call($($name: $type),*) -> Code {
-                match $twin($($name,)* NULL_STREAM) {
-                    Code::SUCCESS => run(|| Ok(stream(NULL_STREAM)?.synchronize()?)),
+                match $twin($($name,)* RawStream::NULL) {
+                    Code::SUCCESS => run(|| Ok(stream(RawStream::NULL)?.synchronize()?)),
                     code => code,
                 }
             }

@@ -1,11 +1,11 @@
 //! Choosing a device, and asking about it.
 
-use super::{CURRENT, DEVICES, current_device, device_at};
+use super::{CURRENT, DEVICES, current_device, device_at, events, registered};
 use crate::backend::hip::device_prop::{self, Abi};
 use crate::backend::opencl::OpenClDriver;
+use crate::fault::Scope;
 use crate::host::status::{Code, run};
-use crate::host::{Out, describe, exports, put};
-use crate::lanes::LaneSet;
+use crate::host::{Out, describe, exports, put, reset};
 
 exports!(
     hipRuntimeGetVersion = hipDriverGetVersion,
@@ -21,8 +21,8 @@ exports!(
     hipMemGetInfo,
     hipDeviceCanAccessPeer,
     hipGetDeviceFlags = hipDeviceGetCacheConfig | hipDeviceGetSharedMemConfig,
-    // Resetting frees nothing, since Rust may own some of the memory.
-    hipDeviceSynchronize = hipDeviceReset,
+    hipDeviceSynchronize,
+    hipDeviceReset,
 );
 
 /// HIP 6.2, whose ABI the built-in headers have.
@@ -134,9 +134,15 @@ extern "C" fn hipGetDeviceFlags(flags: Out<'_, u32>) -> Code {
 extern "C" fn hipDeviceSynchronize() -> Code {
     let device = current_device();
     let wait = || device.driver()?.synchronize();
+    run(|| Ok(device.faults().after(device, Scope::HostCode, wait)?))
+}
+
+extern "C" fn hipDeviceReset() -> Code {
     run(|| {
-        Ok(device
-            .faults()
-            .after(device, LaneSet::HOST, LaneSet::HOST, wait)?)
+        let device = current_device();
+        reset::reset(device, |module| device.has_loaded(module))?;
+        events::destroy_all(device);
+        registered::unregister_all(device);
+        Ok(())
     })
 }

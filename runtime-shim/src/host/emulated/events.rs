@@ -1,14 +1,16 @@
 //! HIP's events, which unlike OpenCL's exist before they are recorded, and can be recorded again.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::stream;
-use crate::Event;
+use super::{current_device, stream};
 use crate::backend::hip::api::EVENT_DISABLE_TIMING;
 use crate::backend::{RawStream, Timing};
 use crate::host::status::{Code, run};
 use crate::host::{Out, exports, put};
+use crate::ledger::Ledger;
 use crate::sync::lock;
+use crate::{Device, Event};
 
 exports!(
     hipEventCreate,
@@ -26,63 +28,82 @@ struct HostEvent {
     latest: Mutex<Option<Arc<Event>>>,
 }
 
-type Handle<'a> = Option<&'a HostEvent>;
+/// What host code holds. No two events ever have the same.
+type Handle = usize;
 
-/// The latest recording. An event that has none counts as complete.
-fn latest(event: Handle<'_>) -> Result<Option<Arc<Event>>, Code> {
-    Ok(lock(&event.ok_or(Code::INVALID_HANDLE)?.latest).clone())
+static EVENTS: Ledger<Arc<HostEvent>> = Ledger::new();
+
+fn event(handle: Handle) -> Result<Arc<HostEvent>, Code> {
+    Ok(EVENTS.get(handle).ok_or(Code::INVALID_HANDLE)?.1)
 }
 
-extern "C" fn hipEventCreate(out: Out<'_, Box<HostEvent>>) -> Code {
+/// The latest recording. An event that has none counts as complete.
+fn latest(handle: Handle) -> Result<Option<Arc<Event>>, Code> {
+    Ok(lock(&event(handle)?.latest).clone())
+}
+
+pub(super) fn destroy_all(device: Device) {
+    for handle in EVENTS.handles_on(device) {
+        EVENTS.remove(handle);
+    }
+}
+
+extern "C" fn hipEventCreate(out: Out<'_, Handle>) -> Code {
     hipEventCreateWithFlags(out, 0)
 }
 
-extern "C" fn hipEventCreateWithFlags(out: Out<'_, Box<HostEvent>>, flags: u32) -> Code {
+extern "C" fn hipEventCreateWithFlags(out: Out<'_, Handle>, flags: u32) -> Code {
+    static NEXT: AtomicUsize = AtomicUsize::new(1);
     let timing = if flags & EVENT_DISABLE_TIMING == 0 {
         Timing::On
     } else {
         Timing::Off
     };
-    let latest = Mutex::default();
-    run(|| put(out, Box::new(HostEvent { timing, latest })))
-}
-
-extern "C" fn hipEventDestroy(event: Option<Box<HostEvent>>) -> Code {
-    run(|| event.map(drop).ok_or(Code::INVALID_HANDLE))
-}
-
-unsafe extern "C" fn hipEventRecord(event: Handle<'_>, raw: RawStream) -> Code {
     run(|| {
-        let event = event.ok_or(Code::INVALID_HANDLE)?;
+        let (handle, latest) = (NEXT.fetch_add(1, Ordering::Relaxed), Mutex::default());
+        put(out, handle)?;
+        EVENTS.insert(
+            handle,
+            current_device(),
+            Arc::new(HostEvent { timing, latest }),
+        );
+        Ok(())
+    })
+}
+
+extern "C" fn hipEventDestroy(handle: Handle) -> Code {
+    run(|| EVENTS.remove(handle).map(drop).ok_or(Code::INVALID_HANDLE))
+}
+
+unsafe extern "C" fn hipEventRecord(handle: Handle, raw: RawStream) -> Code {
+    run(|| {
+        let event = event(handle)?;
         // SAFETY: the caller passes a stream.
-        let recorded = unsafe {
-            let stream = stream(raw)?;
-            Event::record(stream.device, stream.raw, stream.lane, event.timing)?
-        };
+        let recorded = unsafe { stream(raw)? }.mark(event.timing)?;
         *lock(&event.latest) = Some(Arc::new(recorded));
         Ok(())
     })
 }
 
-extern "C" fn hipEventQuery(event: Handle<'_>) -> Code {
+extern "C" fn hipEventQuery(event: Handle) -> Code {
     run(|| match latest(event)? {
         Some(event) if !event.is_complete()? => Err(Code::NOT_READY),
-        _ => Ok(()),
+        Some(event) => Ok(event.synchronize()?),
+        None => Ok(()),
     })
 }
 
-extern "C" fn hipEventSynchronize(event: Handle<'_>) -> Code {
+extern "C" fn hipEventSynchronize(event: Handle) -> Code {
     run(|| Ok(latest(event)?.map_or(Ok(()), |event| event.synchronize())?))
 }
 
 /// It waits for both events, where HIP may say that they are not ready.
-extern "C" fn hipEventElapsedTime(
-    milliseconds: Out<'_, f32>,
-    start: Handle<'_>,
-    end: Handle<'_>,
-) -> Code {
-    let timed = |event: Handle<'_>| {
-        latest(event.filter(|event| event.timing == Timing::On))?.ok_or(Code::INVALID_HANDLE)
+extern "C" fn hipEventElapsedTime(milliseconds: Out<'_, f32>, start: Handle, end: Handle) -> Code {
+    let timed = |handle| {
+        let is_timed = event(handle)?.timing == Timing::On;
+        latest(handle)?
+            .filter(|_| is_timed)
+            .ok_or(Code::INVALID_HANDLE)
     };
     run(|| {
         put(
@@ -92,7 +113,7 @@ extern "C" fn hipEventElapsedTime(
     })
 }
 
-unsafe extern "C" fn hipStreamWaitEvent(raw: RawStream, event: Handle<'_>) -> Code {
+unsafe extern "C" fn hipStreamWaitEvent(raw: RawStream, event: Handle) -> Code {
     run(|| {
         // SAFETY: the caller passes a stream.
         let stream = unsafe { stream(raw)? };

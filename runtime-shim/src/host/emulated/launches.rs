@@ -3,11 +3,11 @@
 use std::ffi::c_void;
 
 use super::{current_device, stream};
-use crate::abi::Kernel;
 use crate::backend::RawStream;
 use crate::backend::hip::api::{FunctionAttributes, Key};
+use crate::host::kernels::kernel;
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, kernels, put};
+use crate::host::{Out, exports, occupancy, put};
 use crate::{Dim3, Launch};
 
 exports!(
@@ -18,13 +18,6 @@ exports!(
         hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     hipOccupancyMaxPotentialBlockSize,
 );
-
-#[inline]
-fn kernel(key: Key) -> Result<&'static Kernel, Code> {
-    kernels::find(key)
-        .and_then(|entry| entry.kernel())
-        .ok_or(Code::INVALID_FUNCTION)
-}
 
 unsafe extern "C" fn hipLaunchKernel(
     key: Key,
@@ -39,7 +32,6 @@ unsafe extern "C" fn hipLaunchKernel(
     run(|| unsafe { Ok(kernel(key)?.launch_raw(&stream(raw)?, &launch, args)?) })
 }
 
-/// An ordinary launch: no kernel that runs on OpenCL can wait for its whole grid.
 unsafe extern "C" fn hipLaunchCooperativeKernel(
     key: Key,
     grid: Dim3,
@@ -48,8 +40,12 @@ unsafe extern "C" fn hipLaunchCooperativeKernel(
     shared_memory: u32,
     raw: RawStream,
 ) -> Code {
-    // SAFETY: the caller promises the same.
-    unsafe { hipLaunchKernel(key, grid, block, args, shared_memory as usize, raw) }
+    let shared_memory = shared_memory as usize;
+    // SAFETY: the caller passes a stream, and the kernel's arguments.
+    run(|| unsafe {
+        let launch = || hipLaunchKernel(key, grid, block, args, shared_memory, raw);
+        occupancy::cooperatively(&stream(raw)?, key, [grid, block], shared_memory, launch)
+    })
 }
 
 extern "C" fn hipFuncGetAttributes(out: Out<'_, FunctionAttributes>, key: Key) -> Code {
@@ -70,33 +66,13 @@ extern "C" fn hipFuncGetAttributes(out: Out<'_, FunctionAttributes>, key: Key) -
     })
 }
 
-/// How many blocks fit on a compute unit, which has the threads and the shared memory of the
-/// largest block.
-fn resident_blocks(key: Key, threads: i32, dynamic_shared_memory: usize) -> Result<i32, Code> {
-    let device = current_device();
-    let limits = kernel(key)?.limits(device)?;
-    let threads = u32::try_from(threads)
-        .ok()
-        .filter(|&threads| threads > 0)
-        .ok_or(Code::INVALID_VALUE)?;
-    if threads > limits.max_threads {
-        return Ok(0);
-    }
-    let device = device.properties();
-    let shared_memory = limits
-        .static_shared_memory
-        .saturating_add(dynamic_shared_memory);
-    let by_memory = device.shared_memory_per_block / shared_memory.max(1);
-    Ok(by_memory.min((device.max_threads_per_block / threads) as usize) as i32)
-}
-
 extern "C" fn hipOccupancyMaxActiveBlocksPerMultiprocessor(
     blocks: Out<'_, i32>,
     key: Key,
     threads: i32,
     shared_memory: usize,
 ) -> Code {
-    run(|| put(blocks, resident_blocks(key, threads, shared_memory)?))
+    occupancy::max_active_blocks(current_device(), blocks, key, threads, shared_memory)
 }
 
 extern "C" fn hipOccupancyMaxPotentialBlockSize(
@@ -106,12 +82,5 @@ extern "C" fn hipOccupancyMaxPotentialBlockSize(
     shared_memory: usize,
     limit: i32,
 ) -> Code {
-    run(|| {
-        let device = current_device();
-        let most = kernel(key)?.limits(device)?.max_threads.cast_signed();
-        let threads = if limit > 0 { most.min(limit) } else { most };
-        let units = device.properties().compute_units.cast_signed();
-        put(grid, units * resident_blocks(key, threads, shared_memory)?)?;
-        put(block, threads)
-    })
+    occupancy::max_potential_block_size(current_device(), grid, block, key, shared_memory, limit)
 }

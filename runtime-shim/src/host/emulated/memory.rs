@@ -2,13 +2,14 @@
 
 use std::ptr;
 
-use super::{DEVICES, current_device};
+use super::{DEVICES, current_device, registered};
 use crate::backend::hip::api::Key;
 use crate::backend::opencl::{Allocation, OpenClDriver};
 use crate::backend::{ALLOCATION_ALIGNMENT, Memory};
 use crate::host::registry::Kind;
 use crate::host::status::{Code, run};
 use crate::host::{Out, exports, kernels, put};
+use crate::ledger::HOST_MEMORY;
 use crate::{Device, DevicePtr};
 
 exports!(
@@ -46,6 +47,10 @@ pub(super) fn locate(pointer: *const u8) -> Option<(Device, Allocation)> {
     DEVICES.iter().find_map(on)
 }
 
+fn locate_or_registered(pointer: *const u8) -> Option<(Device, Allocation)> {
+    locate(pointer).or_else(|| registered::locate(pointer))
+}
+
 /// The address and size of a variable on the current device.
 pub(super) fn variable(key: Key) -> Result<(*mut u8, usize), Code> {
     let is_variable = |entry: &&kernels::Entry| matches!(entry.symbol.kind, Kind::Variable { .. });
@@ -60,7 +65,9 @@ pub(super) fn variable(key: Key) -> Result<(*mut u8, usize), Code> {
 fn allocate(out: Out<'_, DevicePtr<u8>>, memory: Memory, bytes: usize) -> Result<(), Code> {
     let out = out.ok_or(Code::INVALID_VALUE)?.write(DevicePtr::null());
     if bytes > 0 {
-        *out = current_device().driver()?.allocate(memory, bytes)?;
+        let device = current_device();
+        *out = device.driver()?.allocate(memory, bytes)?;
+        HOST_MEMORY.insert(out.as_raw().expose_provenance(), device, memory);
     }
     Ok(())
 }
@@ -105,6 +112,7 @@ unsafe extern "C" fn hipFree(start: DevicePtr<u8>) -> Code {
     run(|| match locate(start.as_raw()) {
         None if start.is_null() => Ok(()),
         Some((device, allocation)) if allocation.start == start => {
+            HOST_MEMORY.remove(start.as_raw().addr());
             // SAFETY: it is an allocation of this device, which the caller gives up.
             unsafe { device.driver()?.free(allocation.memory, start) }.map_err(Code::from)
         }
@@ -113,15 +121,16 @@ unsafe extern "C" fn hipFree(start: DevicePtr<u8>) -> Code {
 }
 
 extern "C" fn hipHostGetDevicePointer(out: Out<'_, *const u8>, on_host: *const u8) -> Code {
-    run(|| match locate(on_host) {
+    run(|| match locate_or_registered(on_host) {
         Some((_, found)) if found.memory == Memory::Device => Err(Code::INVALID_VALUE),
         Some((_, found)) if found.is_visible_to_kernels => put(out, on_host),
-        _ => Err(Code::NOT_SUPPORTED),
+        Some(_) => Err(Code::NOT_SUPPORTED),
+        None => Err(Code::INVALID_VALUE),
     })
 }
 
 extern "C" fn hipPointerGetAttributes(out: Out<'_, PointerAttributes>, pointer: *const u8) -> Code {
-    let found = locate(pointer);
+    let found = locate_or_registered(pointer);
     let memory = found.map(|(_, allocation)| allocation.memory);
     let only_if = |is_valid| if is_valid { pointer } else { ptr::null() };
     let ordinal = found.and_then(|(owner, _)| DEVICES.iter().position(|&device| device == owner));

@@ -5,13 +5,14 @@ mod devices;
 mod events;
 mod launches;
 mod memory;
+mod registered;
 mod streams;
 
 use std::cell::Cell;
-use std::ptr;
 use std::sync::LazyLock;
 
 use super::status::Code;
+use super::streams::{is_default, null_stream};
 use super::{Address, exports};
 use crate::backend::opencl::OpenClDriver;
 use crate::backend::{self, RawStream};
@@ -30,12 +31,6 @@ static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
         .collect()
 });
 
-const NULL_STREAM: RawStream = RawStream(ptr::null_mut());
-
-/// `hipStreamLegacy` and `hipStreamPerThread` are the handles up to this. The null stream serves
-/// for both, as it only adds order.
-const LAST_SPECIAL_STREAM: usize = 2;
-
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
 }
@@ -49,6 +44,7 @@ pub(super) fn find(name: &str) -> Option<Address> {
         events::find,
         launches::find,
         memory::find,
+        registered::find,
         streams::find,
         hints::find,
     ];
@@ -67,37 +63,20 @@ fn device_at(ordinal: i32) -> Result<Device, Code> {
     device.copied().ok_or(Code::INVALID_DEVICE)
 }
 
-/// The device of a stream that has been created and not destroyed.
-fn owner_of(raw: RawStream) -> Result<Device, Code> {
-    let owns = |&device: &Device| OpenClDriver::of(device).order_of(raw).is_some();
-    DEVICES
-        .iter()
-        .copied()
-        .find(owns)
-        .ok_or(Code::INVALID_HANDLE)
-}
-
+/// The stream with this handle, unless it has been destroyed.
+///
 /// # Safety
 ///
-/// `raw` must be a stream, and stay one while the result lives.
+/// No other thread may destroy it while the result lives.
 #[inline]
 unsafe fn stream(raw: RawStream) -> Result<Stream, Code> {
-    if raw.0.addr() <= LAST_SPECIAL_STREAM {
+    if is_default(raw) {
         return Ok(null_stream(current_device()));
     }
-    let device = if let [only] = DEVICES[..] {
-        only
-    } else {
-        owner_of(raw)?
-    };
-    // SAFETY: promised by the caller.
-    Ok(unsafe { Stream::of_host_code(device, raw) })
-}
-
-#[inline]
-fn null_stream(device: Device) -> Stream {
-    // SAFETY: the null stream is always valid.
-    unsafe { Stream::of_host_code(device, NULL_STREAM) }
+    let owned = |&device: &Device| Some((device, OpenClDriver::of(device).order_of(raw)?));
+    let (device, order) = DEVICES.iter().find_map(owned).ok_or(Code::INVALID_HANDLE)?;
+    // SAFETY: it is a stream of this device, and the caller promises that it stays one.
+    Ok(unsafe { Stream::of_host_code(device, raw, order) })
 }
 
 /// The calls that only tune speed, which a runtime is free to ignore.
@@ -113,8 +92,6 @@ mod hints {
             | hipFuncSetSharedMemConfig
             | hipMemAdvise
             | hipMemPrefetchAsync
-            | hipHostRegister
-            | hipHostUnregister
             | hipProfilerStart
             | hipProfilerStop
     );

@@ -1,13 +1,12 @@
 //! Streams.
 
-use std::ffi::c_void;
-
-use super::{current_device, owner_of, stream};
+use super::{current_device, stream};
 use crate::backend::hip::api::STREAM_NON_BLOCKING;
 use crate::backend::opencl::OpenClDriver;
 use crate::backend::{NullStreamOrder, RawStream};
+use crate::fault::Scope;
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, put};
+use crate::host::{Out, exports, put, streams};
 
 exports!(
     hipStreamCreate,
@@ -29,12 +28,11 @@ extern "C" fn hipStreamCreate(out: Out<'_, RawStream>) -> Code {
 
 extern "C" fn hipStreamCreateWithFlags(out: Out<'_, RawStream>, flags: u32) -> Code {
     run(|| {
-        let (out, order) = match (out, flags) {
-            (Some(out), 0) => (out, NullStreamOrder::Ordered),
-            (Some(out), STREAM_NON_BLOCKING) => (out, NullStreamOrder::Independent),
-            _ => return Err(Code::INVALID_VALUE),
-        };
-        put(Some(out), current_device().driver()?.create_stream(order)?)
+        let out = out.filter(|_| flags & !STREAM_NON_BLOCKING == 0);
+        let (out, device) = (out.ok_or(Code::INVALID_VALUE)?, current_device());
+        let raw = device.driver()?.create_stream(streams::order_for(flags))?;
+        streams::note_creation(raw, device, flags);
+        put(Some(out), raw)
     })
 }
 
@@ -45,39 +43,34 @@ extern "C" fn hipDeviceGetStreamPriorityRange(least: Out<'_, i32>, greatest: Out
     Code::SUCCESS
 }
 
-extern "C" fn hipStreamGetPriority(_: RawStream, priority: Out<'_, i32>) -> Code {
-    run(|| put(priority, 0))
+unsafe extern "C" fn hipStreamGetPriority(raw: RawStream, priority: Out<'_, i32>) -> Code {
+    // SAFETY: the caller passes a stream.
+    run(|| unsafe { stream(raw) }.and_then(|_| put(priority, 0)))
 }
 
 unsafe extern "C" fn hipStreamGetFlags(raw: RawStream, flags: Out<'_, u32>) -> Code {
-    run(|| {
-        // SAFETY: the caller passes a stream.
-        let device = unsafe { stream(raw)? }.device;
-        match OpenClDriver::of(device).order_of(raw) {
-            Some(NullStreamOrder::Independent) => put(flags, STREAM_NON_BLOCKING),
-            _ => put(flags, 0),
-        }
+    // SAFETY: the caller passes a stream.
+    run(|| match unsafe { stream(raw)? }.order {
+        NullStreamOrder::Independent => put(flags, STREAM_NON_BLOCKING),
+        NullStreamOrder::Ordered => put(flags, 0),
     })
 }
 
 unsafe extern "C" fn hipStreamDestroy(raw: RawStream) -> Code {
-    run(|| {
-        let driver = owner_of(raw)?.driver()?;
-        // SAFETY: it is a stream of this device, which the caller gives up.
-        unsafe {
-            driver.synchronize_stream(raw)?;
-            driver.destroy_stream(raw);
-        }
-        Ok(())
-    })
+    // SAFETY: the caller gives the stream up.
+    run(|| unsafe { streams::destroy(raw) })
 }
 
 unsafe extern "C" fn hipStreamQuery(raw: RawStream) -> Code {
     // SAFETY: the caller passes a stream.
     run(|| unsafe {
         let stream = stream(raw)?;
-        let is_idle = OpenClDriver::of(stream.device).is_idle(stream.raw)?;
-        is_idle.then_some(()).ok_or(Code::NOT_READY)
+        let (device, faults) = (stream.device, stream.device.faults());
+        let so_far = Scope::Before(faults.point(stream.source()));
+        if !OpenClDriver::of(device).is_idle(stream.raw)? {
+            return Err(Code::NOT_READY);
+        }
+        Ok(faults.after(device, so_far, || Ok(()))?)
     })
 }
 
@@ -86,30 +79,41 @@ unsafe extern "C" fn hipStreamSynchronize(raw: RawStream) -> Code {
     run(|| Ok(unsafe { stream(raw)? }.synchronize()?))
 }
 
-/// The calling thread waits for the stream and runs the function, which keeps HIP's order.
+/// What host code passes to a function of its own, on whichever thread that runs.
+type UserData = usize;
+
 unsafe extern "C" fn hipLaunchHostFunc(
     raw: RawStream,
-    function: Option<unsafe extern "C" fn(*mut c_void)>,
-    data: *mut c_void,
+    function: Option<unsafe extern "C" fn(UserData)>,
+    data: UserData,
 ) -> Code {
     // SAFETY: the caller passes a stream, and a function that takes `data`.
     run(|| unsafe {
-        let function = function.ok_or(Code::INVALID_VALUE)?;
-        stream(raw)?.synchronize()?;
-        function(data);
-        Ok(())
+        let (function, stream) = (function.ok_or(Code::INVALID_VALUE)?, stream(raw)?);
+        let call = Box::new(move || function(data));
+        Ok(OpenClDriver::of(stream.device).call(stream.raw, call)?)
     })
 }
 
-/// Likewise.
+/// The callback is told of a fault, which the stream's next wait still reports.
 unsafe extern "C" fn hipStreamAddCallback(
     raw: RawStream,
-    callback: Option<unsafe extern "C" fn(RawStream, Code, *mut c_void)>,
-    data: *mut c_void,
+    callback: Option<unsafe extern "C" fn(RawStream, Code, UserData)>,
+    data: UserData,
 ) -> Code {
     // SAFETY: the caller passes a stream, and a function that takes `data`.
     run(|| unsafe {
-        callback.ok_or(Code::INVALID_VALUE)?(raw, hipStreamSynchronize(raw), data);
-        Ok(())
+        let (callback, stream) = (callback.ok_or(Code::INVALID_VALUE)?, stream(raw)?);
+        let (device, faults) = (stream.device, stream.device.faults());
+        let so_far = Scope::Before(faults.point(stream.source()));
+        let call = Box::new(move || {
+            let status = match faults.has_failed(device, so_far) {
+                Ok(false) => Code::SUCCESS,
+                Ok(true) => Code::ASSERT,
+                Err(error) => error.into(),
+            };
+            callback(raw, status, data);
+        });
+        Ok(OpenClDriver::of(device).call(stream.raw, call)?)
     })
 }

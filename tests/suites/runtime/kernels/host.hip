@@ -1,8 +1,6 @@
-// Each function returns zero, or the line of the first check that fails.
 #include <hip/hip_runtime.h>
 
-#define CHECK(condition) if (!(condition)) return __LINE__
-#define OK(call) CHECK((call) == hipSuccess)
+#include "check.h"
 
 __device__ int table[4] = {1, 2, 3, 4};
 
@@ -166,5 +164,85 @@ extern "C" int check_our_own_answers() {
   CHECK(host[0] == 1);
   OK(hipStreamDestroy(stream));
   OK(hipFree(value));
+  return 0;
+}
+
+// It ends only if all its blocks run at once.
+__global__ void meet(unsigned *arrived) {
+  if (threadIdx.x == 0) {
+    atomicAdd(arrived, 1);
+    while (atomicAdd(arrived, 0) < gridDim.x) {}
+  }
+  __syncthreads();
+}
+
+extern "C" int launch_cooperatively() {
+  hipDeviceProp_t device;
+  int per_unit, can_cooperate, most_blocks, most_threads, grid, block;
+  OK(hipGetDeviceProperties(&device, 0));
+  OK(hipDeviceGetAttribute(&can_cooperate, hipDeviceAttributeCooperativeLaunch, 0));
+  OK(hipDeviceGetAttribute(&most_blocks, hipDeviceAttributeMaxBlocksPerMultiProcessor, 0));
+  OK(hipDeviceGetAttribute(&most_threads, hipDeviceAttributeMaxThreadsPerMultiProcessor, 0));
+  CHECK(can_cooperate && device.cooperativeLaunch);
+  CHECK(most_blocks == device.maxBlocksPerMultiProcessor);
+  CHECK(most_threads == device.maxThreadsPerMultiProcessor);
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, meet, 64, 0));
+  CHECK(per_unit > 0 && per_unit <= most_blocks && per_unit * 64 <= most_threads);
+  OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, meet, 0, 64));
+  CHECK(block == 64 && grid == per_unit * device.multiProcessorCount);
+
+  constexpr int launches = 16;
+  hipStream_t streams[2];
+  unsigned *counts, arrived[launches];
+  OK(hipMalloc(&counts, sizeof arrived));
+  OK(hipMemset(counts, 0, sizeof arrived));
+  for (auto &stream : streams) OK(hipStreamCreate(&stream));
+  for (int i = 0; i < launches; ++i) {
+    unsigned *count = counts + i;
+    void *arguments[] = {&count};
+    CHECK(hipLaunchCooperativeKernel(meet, grid + 1, 64, arguments) ==
+          hipErrorCooperativeLaunchTooLarge);
+    OK(hipLaunchCooperativeKernel(meet, grid, 64, arguments, 0, streams[i % 2]));
+  }
+  for (auto stream : streams) OK(hipStreamDestroy(stream));
+  OK(hipMemcpy(arrived, counts, sizeof arrived, hipMemcpyDeviceToHost));
+  for (int count : arrived) CHECK(count == grid);
+  OK(hipFree(counts));
+  return 0;
+}
+
+// The function goes on only once the call that queued it has returned.
+extern "C" int hold_a_stream_in_a_host_function() {
+  struct Gate { int is_open, *value; } gate = {};
+  hipStream_t stream;
+  OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  OK(hipHostMalloc(&gate.value, sizeof(int)));
+  store_slowly<<<1, 1, 0, stream>>>(2, gate.value);
+  auto wait_and_add = [](void *data) {
+    Gate *gate = static_cast<Gate *>(data);
+    while (!__atomic_load_n(&gate->is_open, __ATOMIC_ACQUIRE)) {}
+    *gate->value += 1;
+  };
+  OK(hipLaunchHostFunc(stream, wait_and_add, &gate));
+  scale<<<1, 1, 0, stream>>>(5, gate.value);
+  bool is_held = hipStreamQuery(stream) == hipErrorNotReady;
+  __atomic_store_n(&gate.is_open, 1, __ATOMIC_RELEASE);
+  OK(hipStreamDestroy(stream));
+  CHECK(is_held && *gate.value == 15);
+  OK(hipHostFree(gate.value));
+  return 0;
+}
+
+extern "C" int use_registered_memory() {
+  int values[2] = {4, 5}, *mapped;
+  hipError_t status = hipHostRegister(values, sizeof values, hipHostRegisterMapped);
+  if (status == hipErrorNotSupported) return 0;
+  OK(status);
+  CHECK(hipHostRegister(values + 1, sizeof(int), 0) == hipErrorHostMemoryAlreadyRegistered);
+  OK(hipHostGetDevicePointer(&mapped, values + 1, 0));
+  scale<<<1, 1>>>(3, mapped);
+  OK(hipHostUnregister(values));
+  CHECK(values[0] == 4 && values[1] == 15);
+  CHECK(hipHostUnregister(values) == hipErrorHostMemoryNotRegistered);
   return 0;
 }

@@ -24,3 +24,15 @@ extern "C" int launch_from_host(unsigned *y) {
   void *unused;
   return hipMallocPitch(&unused, nullptr, 1, 1);
 }
+
+// Leaves a stream, an event and two allocations behind.
+extern "C" int leak_and_reset() {
+  hipStream_t stream;
+  hipEvent_t event;
+  void *freed, *leaked, *pinned;
+  return hipMalloc(&freed, 1) | hipMalloc(&leaked, 2) | hipHostMalloc(&pinned, 3) |
+         hipStreamCreateWithFlags(&stream, 0) | hipEventCreateWithFlags(&event, 0) |
+         hipFree(freed) | hipDeviceReset() | (hipEventQuery(event) == hipSuccess);
+}
+
+extern "C" int host_synchronize() { return hipDeviceSynchronize(); }

@@ -47,6 +47,13 @@ fn main() -> Result<()> {
         "two-devices" => two_devices(&Device::all()?)?,
         "absent" => ask_for_absent_symbols(&stream()?),
         "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
+        "fail-and-exit" => {
+            unsafe { kernels::require(Box::leak(Box::new(stream()?)), Launch::new(1, 1), 0)? }
+        }
+        "take-turns" => take_turns(&stream()?, &stream()?)?,
+        "fork" => use_after_fork(stream()?)?,
+        "reset" => reset(&stream()?)?,
+        "open-on-a-thread" => println!("{}", thread::spawn(Device::open).join().unwrap()?),
         "host" => share_with_host_code(&stream()?)?,
         "host-count" => unsafe {
             println!("{}", kernels::host_device_count());
@@ -156,4 +163,47 @@ fn share_with_host_code(stream: &Stream) -> Result<()> {
     kernels::step.write(stream, &2)?;
     let both = y.in_place();
     unsafe { kernels::add(stream, Launch::new(1, 2), -1_i8 as _, both, both) }
+}
+
+fn take_turns(first: &Stream, second: &Stream) -> Result<()> {
+    let mut streams = [first, first, second].into_iter();
+    streams.try_for_each(|stream| unsafe { kernels::require(stream, Launch::new(1, 1), 1) })
+}
+
+fn reset(stream: &Stream) -> Result<()> {
+    let kept = stream.upload(&[7])?;
+    kernels::step.write(stream, &9)?;
+    let status = unsafe { kernels::leak_and_reset() };
+    println!("{status} {} {:?}", kernels::step.read(stream)?, stream.download(&kept)?);
+    Ok(())
+}
+
+fn use_after_fork(stream: Stream) -> Result<()> {
+    unsafe extern "C" {
+        fn fork() -> i32;
+        fn wait(status: &mut i32) -> i32;
+        fn alarm(seconds: u32) -> u32;
+    }
+
+    add(&stream, 1)?;
+    let (mut y, event) = (stream.upload(&[1, 2])?, stream.record()?);
+    let mut status = unsafe { kernels::host_synchronize() };
+    if unsafe { fork() } == 0 {
+        unsafe { alarm(60) };
+        let errors = [
+            unsafe { kernels::spin(&stream, Launch::new(1, 1), &mut y) }.err(),
+            stream.download(&y).err(),
+            stream.zeros::<u8>(1).err(),
+            event.synchronize().err(),
+            stream.device().stream().err(),
+            Device::open().err(),
+        ];
+        let is_refusal = |error| matches!(error, &Some(hipspv::Error::Forked));
+        let from_host_code = unsafe { [kernels::host_synchronize(), kernels::leak_and_reset()] };
+        println!("{} {from_host_code:?}", errors.iter().all(is_refusal));
+        return Ok(());
+    }
+    unsafe { wait(&mut status) };
+    println!("{status} {:?}", add(&stream, 1)?);
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! The host functions return zero, or the line in `host.hip` of the check that failed.
+//! The host functions return zero, or the line of the check that failed.
 
 use std::ffi::CStr;
 use std::{ptr, thread};
@@ -49,6 +49,16 @@ fn events_work() {
 }
 
 #[test]
+fn destroyed_streams_and_events_are_refused() {
+    assert_eq!(unsafe { kernels::use_destroyed_handles() }, 0);
+}
+
+#[test]
+fn the_grid_that_occupancy_allows_runs_at_once_and_a_larger_is_refused() {
+    assert_eq!(unsafe { kernels::launch_cooperatively() }, 0);
+}
+
+#[test]
 fn managed_and_pitched_memory_work() {
     assert_eq!(unsafe { kernels::use_memory() }, 0);
 }
@@ -71,6 +81,8 @@ fn host_code_sees_the_device_that_rust_does() -> Result<()> {
 
     if properties.backend == Backend::OpenCl {
         assert_eq!(unsafe { kernels::check_our_own_answers() }, 0);
+        assert_eq!(unsafe { kernels::hold_a_stream_in_a_host_function() }, 0);
+        assert_eq!(unsafe { kernels::use_registered_memory() }, 0);
     }
     Ok(())
 }

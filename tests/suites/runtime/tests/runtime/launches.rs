@@ -9,6 +9,7 @@ fn every_module_is_registered_before_main() {
         "kernels/basic.hip",
         "kernels/faults.hip",
         "kernels/host.hip",
+        "kernels/lifetimes.hip",
     ];
     let mut modules = hipspv::modules();
     modules.sort_unstable();

@@ -1,0 +1,91 @@
+//! Cooperative launches on a CPU under chipStar, which has neither them nor the occupancy calls.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+
+use super::{device_at, hipLaunchKernel, stream, vendor, wrappers};
+use crate::backend::RawStream;
+use crate::backend::hip::api::Key;
+use crate::backend::hip::device_prop::{self, Abi};
+use crate::host::status::{Code, run};
+use crate::host::{Address, Out, exports, occupancy, put};
+use crate::{DeviceKind, Dim3};
+
+exports!(
+    hipLaunchCooperativeKernel,
+    hipOccupancyMaxActiveBlocksPerMultiprocessor =
+        hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+    hipOccupancyMaxPotentialBlockSize,
+);
+
+/// Our function of this name, if the device needs it. chipStar drives one device at a time.
+pub(super) fn supply(name: &str, exists: bool) -> Option<Address> {
+    if vendor().devices[0].properties().kind != DeviceKind::Cpu {
+        return None;
+    }
+    find(name).or(properties::find(name).filter(|_| exists))
+}
+
+unsafe extern "C" fn hipLaunchCooperativeKernel(
+    key: Key,
+    grid: Dim3,
+    block: Dim3,
+    args: *const *const c_void,
+    shared_memory: u32,
+    raw: RawStream,
+) -> Code {
+    let shared_memory = shared_memory as usize;
+    // SAFETY: the caller passes a stream, and the kernel's arguments.
+    run(|| unsafe {
+        let launch = || hipLaunchKernel(key, grid, block, args, shared_memory, raw);
+        occupancy::cooperatively(&stream(raw)?, key, [grid, block], shared_memory, launch)
+    })
+}
+
+extern "C" fn hipOccupancyMaxActiveBlocksPerMultiprocessor(
+    blocks: Out<'_, i32>,
+    key: Key,
+    threads: i32,
+    shared_memory: usize,
+) -> Code {
+    occupancy::max_active_blocks(vendor().devices[0], blocks, key, threads, shared_memory)
+}
+
+extern "C" fn hipOccupancyMaxPotentialBlockSize(
+    grid: Out<'_, i32>,
+    block: Out<'_, i32>,
+    key: Key,
+    shared_memory: usize,
+    limit: i32,
+) -> Code {
+    let device = vendor().devices[0];
+    occupancy::max_potential_block_size(device, grid, block, key, shared_memory, limit)
+}
+
+/// The runtime's answers, made to agree with the calls above.
+mod properties {
+    use super::*;
+
+    wrappers! {
+        hipGetDevicePropertiesR0600(out: *mut u8, ordinal: i32)
+            |theirs| theirs().and_then(|()| correct(out, ordinal, Abi::Hip6));
+        hipGetDeviceProperties(out: *mut u8, ordinal: i32)
+            |theirs| theirs().and_then(|()| correct(out, ordinal, Abi::Hip5));
+        hipDeviceGetAttribute(out: *mut i32, attribute: i32, ordinal: i32) |theirs| {
+            match device_prop::residency_attribute(device_at(ordinal)?.properties(), attribute) {
+                Some(value) => put(out.cast::<MaybeUninit<_>>().as_mut(), value),
+                None => theirs(),
+            }
+        };
+    }
+
+    /// # Safety
+    ///
+    /// `out` must hold a `hipDeviceProp_t` of this layout.
+    unsafe fn correct(out: *mut u8, ordinal: i32, abi: Abi) -> Result<(), Code> {
+        // SAFETY: promised by the caller.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(out, abi.size()) };
+        device_prop::state_residency(bytes, device_at(ordinal)?.properties(), abi);
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+// For host functions that return zero, or the line of the first check that fails.
+#pragma once
+
+#define CHECK(condition) if (!(condition)) return __LINE__
+#define OK(call) CHECK((call) == hipSuccess)
