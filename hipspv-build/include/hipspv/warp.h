@@ -1,11 +1,34 @@
 // Shuffles, votes and reductions among the threads of a warp.
 #pragma once
 
-#ifdef __HIPSPV_WARP_SIZE
+// The host pass is told the size of every target's warps, unless that is 32. It is told zero if
+// they differ and host code asks.
+#if defined(__HIPSPV_HOST_WARP_SIZE) && __HIPSPV_HOST_WARP_SIZE > 0
+static constexpr int warpSize = __HIPSPV_HOST_WARP_SIZE;
+#elif defined(__HIPSPV_WARP_SIZE) && !defined(__HIPSPV_HOST_WARP_SIZE)
 static constexpr int warpSize = __HIPSPV_WARP_SIZE;
 #else
-static constexpr struct {
+#include <hip/hip_runtime_api.h>
+
+/// On the host it is the current device's, and no constant.
+static constexpr struct __hipspv_varying_warp_size {
+#ifdef __HIPSPV_WARP_SIZE
+  __HIPSPV_DEVICE constexpr operator int() const { return __HIPSPV_WARP_SIZE; }
+  // The host must not copy it, or `printf` would take the object for a number.
+  __hipspv_varying_warp_size() = default;
+  __device__ __hipspv_varying_warp_size(const __hipspv_varying_warp_size &) = default;
+  __host__ __attribute__((unavailable("the targets' warps differ in size: write int(warpSize)")))
+  __hipspv_varying_warp_size(const __hipspv_varying_warp_size &) = default;
+#else
   __HIPSPV_DEVICE operator int() const { return __builtin_amdgcn_wavefrontsize(); }
+#endif
+  __host__ operator int() const {
+    int device = 0, size = 32;
+    if (hipGetDevice(&device) == hipSuccess)
+      (void)hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, device);
+    return size;
+  }
+  __host__ operator dim3() const { return dim3(operator int()); }
 } warpSize{};
 #endif
 

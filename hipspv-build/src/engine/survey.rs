@@ -135,6 +135,16 @@ impl Survey<'_> {
     /// Decides, from the views of `unit` that have been `read`, which ones it needs.
     fn advance(&self, unit: &mut Unit, read: &mut Vec<Interface>) -> Result<(), Error> {
         unit.has_host_pass = unit.is_used_by_host || read.iter().any(|view| view.has_host_code);
+        if !unit.host_uses_warp_size && read.iter().any(|view| view.host_uses_warp_size) {
+            unit.host_uses_warp_size = true;
+            // The host's view may have other flags now.
+            read.truncate(
+                unit.views
+                    .iter()
+                    .filter(|&view| *view != View::Host)
+                    .count(),
+            );
+        }
         // Device code need not make sense to the host, for instance without its targets' macros.
         if unit.views.last() == Some(&View::Host)
             && !unit.has_host_pass

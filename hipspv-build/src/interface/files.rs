@@ -39,6 +39,10 @@ pub(super) fn have_extern_templates(files: &[File<'_>]) -> bool {
     any_of_the_users(files, |text| text.contains("extern template"))
 }
 
+pub(super) fn mention_warp_size(files: &[File<'_>]) -> bool {
+    any_of_the_users(files, |text| text.contains("warpSize"))
+}
+
 fn any_of_the_users(files: &[File<'_>], test: fn(&str) -> bool) -> bool {
     let mut files = files.iter().filter(|file| !file.is_system_header());
     files.any(|file| test(&String::from_utf8_lossy(file.contents())))

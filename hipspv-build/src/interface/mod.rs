@@ -19,6 +19,7 @@ mod names;
 mod probe;
 mod scalars;
 mod types;
+mod warp_size;
 
 use std::fmt;
 use std::str::FromStr;
@@ -93,6 +94,8 @@ pub(crate) fn read(
         let has_extern = files::have_extern_templates(&files);
         let templates = linking::open_templates(&declarations, has_extern);
         interface.declares.extend(templates);
+        interface.host_uses_warp_size =
+            files::mention_warp_size(&files) && warp_size::is_used_by_host(&declarations);
     }
     interface.has_host_code = declarations.into_iter().any(linking::is_host_code);
     // `__FILE__` would tie the bindings to this checkout.

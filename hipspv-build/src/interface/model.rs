@@ -12,6 +12,8 @@ pub(crate) struct Interface {
     pub has_errors: bool,
     /// It defines host functions or variables that other code can link to, or runs code at startup.
     pub has_host_code: bool,
+    /// That code depends on `warpSize`.
+    pub host_uses_warp_size: bool,
     /// It includes system headers other than HIP's and clang's freestanding ones.
     pub uses_system_headers: bool,
     /// Another view, with the same defines, might have another interface.

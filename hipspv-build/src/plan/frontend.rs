@@ -73,6 +73,9 @@ impl Frontend {
             Sdk::ChipStar { install, .. } => chipstar_headers(command, install),
             Sdk::Rocm(rocm) => rocm_headers(command, rocm, compiler, &toolchain.support, wave_size),
         };
+        if *view == View::Host && matches!(compiler.sdk, Sdk::Builtin) {
+            command = command.args(host_warp_size(settings, toolchain, unit));
+        }
         if unit.prelude == Prelude::Implied {
             command = command.args(["-include", RUNTIME_HEADER]);
         }
@@ -170,6 +173,19 @@ fn wave_size(target: &AmdTarget, flags: &[String]) -> u32 {
     } else {
         64
     }
+}
+
+/// Tells `warp.h` the size of every target's warps, or zero if they differ and host code asks.
+/// It assumes 32, which does for device code that is only parsed.
+fn host_warp_size(settings: &Settings, toolchain: &Toolchain, unit: &Unit) -> Option<String> {
+    let sizes = toolchain.device_views().map(|view| match &view {
+        View::Device(Target::Amd(amd)) => wave_size(amd, &user_flags(settings, unit, &view)),
+        View::Device(Target::AmdSpirv) => 0,
+        View::Device(Target::Spirv) | View::Host => 32,
+    });
+    let size = sizes.reduce(|a, b| if a == b { a } else { 0 })?;
+    let matters = size == 64 || (size == 0 && unit.host_uses_warp_size);
+    matters.then(|| format!("-D__HIPSPV_HOST_WARP_SIZE={size}"))
 }
 
 fn builtin_headers(

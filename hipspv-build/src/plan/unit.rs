@@ -36,6 +36,8 @@ pub(crate) struct Unit {
     pub(crate) has_host_pass: bool,
     /// Whether the host code of another source needs something that it defines.
     pub(crate) is_used_by_host: bool,
+    /// Whether its own host code depends on `warpSize`.
+    pub(crate) host_uses_warp_size: bool,
     /// Whether it has no host code, and does not even parse for the host.
     pub(crate) is_for_device_only: bool,
     /// Roughly how long it takes to compile.
@@ -57,6 +59,7 @@ impl Unit {
             views: Vec::new(),
             has_host_pass: false,
             is_used_by_host: false,
+            host_uses_warp_size: false,
             is_for_device_only: false,
             weight: 0,
         }

@@ -4,6 +4,7 @@
 mod choosing;
 mod recorded;
 mod running;
+mod warp_size;
 
 use std::process::Command;
 use std::sync::LazyLock;
