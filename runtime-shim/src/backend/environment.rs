@@ -1,58 +1,71 @@
-//! Shows variables to a library that reads them as it starts, and has no other way to be told.
+//! Sets variables for a library that reads them as it starts, and has no other way to be told.
+//!
+//! That is sound only while the process has one thread, and an OpenCL driver starts more as soon
+//! as it is asked for its devices. So it is a forked child that works out the values.
 
-use std::ffi::OsString;
+/// Names and their values, neither of which holds a space or `=`.
+pub(super) type Variables = Vec<(&'static str, String)>;
 
-use crate::Problem;
+/// Sets the variables that `choose` gives, if this is the process's only thread.
+#[cfg(target_os = "linux")]
+pub(super) fn set_if_alone(choose: impl FnOnce() -> Variables) {
+    use std::{env, fs};
 
-/// Calls `action` with `variables` added to the environment.
-pub(super) fn with_variables<T>(
-    variables: &[(&str, OsString)],
-    action: impl FnOnce() -> T,
-) -> Result<T, Problem> {
-    if variables.is_empty() {
-        return Ok(action());
+    // Only a thread of the process can start another, so the answer holds until this one does.
+    let is_alone = || fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
+    // SAFETY: there is no other thread.
+    let answer = is_alone().then(|| unsafe { in_child(|| spell(&choose())) });
+    // A handler of `fork` may have started one.
+    let answer = answer.flatten().filter(|_| is_alone()).unwrap_or_default();
+    for (name, value) in answer.split(' ').filter_map(|word| word.split_once('=')) {
+        // SAFETY: there is no other thread.
+        unsafe { env::set_var(name, value) };
     }
-    with_some(variables, action)
 }
 
-/// `setenv` may free the array that another thread is reading. This publishes a longer copy
-/// instead, and frees neither, so every reader sees one whole array or the other.
+/// Other systems are not asked how many threads there are.
+#[cfg(not(target_os = "linux"))]
+pub(super) fn set_if_alone(_: impl FnOnce() -> Variables) {}
+
+/// The variables as a shell takes them.
+pub(super) fn spell(variables: &Variables) -> String {
+    let words = variables
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"));
+    Vec::from_iter(words).join(" ")
+}
+
+/// The line that `work` gives in a forked child.
+///
+/// # Safety
+///
+/// The process must have no other thread.
 #[cfg(target_os = "linux")]
-fn with_some<T>(variables: &[(&str, OsString)], action: impl FnOnce() -> T) -> Result<T, Problem> {
-    use std::ffi::c_char;
-    use std::os::unix::ffi::OsStrExt;
-    use std::sync::atomic::{AtomicPtr, Ordering};
-    use std::{env, ptr};
+unsafe fn in_child(work: impl FnOnce() -> String) -> Option<String> {
+    use std::ffi::c_int;
+    use std::io::{self, BufRead, BufReader, Write};
+    use std::panic::{self, AssertUnwindSafe};
 
     unsafe extern "C" {
-        safe static environ: AtomicPtr<*mut c_char>;
+        fn fork() -> c_int;
+        safe fn _exit(status: c_int) -> !;
+        safe fn waitpid(child: c_int, status: &mut c_int, options: c_int) -> c_int;
     }
 
-    // The first entry of a name is the one that counts.
-    let added = variables
-        .iter()
-        .map(|(name, value)| (name.into(), value.clone()));
-    let entries = added
-        .chain(env::vars_os())
-        .map(|(name, value): (OsString, _)| {
-            let entry = [name.as_bytes(), b"=", value.as_bytes(), b"\0"].concat();
-            entry.leak().as_mut_ptr().cast::<c_char>()
-        });
-    let longer = Vec::from_iter(entries.chain([ptr::null_mut()]))
-        .leak()
-        .as_mut_ptr();
-    let original = environ.swap(longer, Ordering::SeqCst);
-    let result = action();
-    // If a driver has called `setenv` meanwhile, the original may be gone, and the copy stays.
-    let _ = environ.compare_exchange(longer, original, Ordering::SeqCst, Ordering::SeqCst);
-    Ok(result)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn with_some<T>(variables: &[(&str, OsString)], _: impl FnOnce() -> T) -> Result<T, Problem> {
-    let settings = variables
-        .iter()
-        .map(|(name, value)| format!("{name}={}", value.display()));
-    let reason = format!("it needs {}", Vec::from_iter(settings).join(" and "));
-    Err(Problem::NoDevice { reason })
+    let (reader, mut writer) = io::pipe().ok()?;
+    // SAFETY: with one thread, the child inherits no lock that another holds.
+    match unsafe { fork() } {
+        ..0 => None,
+        0 => {
+            // The child must never return into the program.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| writeln!(writer, "{}", work())));
+            _exit(0)
+        }
+        child => {
+            drop(writer);
+            let line = BufReader::new(reader).lines().next();
+            waitpid(child, &mut 0, 0);
+            line?.ok()
+        }
+    }
 }

@@ -175,6 +175,12 @@ fn chipstar_needs_only_its_path() {
     );
     assert_eq!(on_chipstar("add").succeeds().stdout, SUMS);
 
+    let message = on_chipstar("open-on-a-thread").fails().stderr;
+    assert!(message.contains("with CHIP_DEVICE_TYPE=cpu"), "{message}");
+    on_chipstar("open-on-a-thread")
+        .env("CHIP_DEVICE_TYPE", "cpu")
+        .succeeds();
+
     // Left to itself, chipStar would end the process in both cases.
     let empty = Folder::new("runtime-no-platform");
     for (variable, value) in [("OCL_ICD_VENDORS", empty.as_str()), ("CHIP_DEVICE", "9")] {

@@ -97,6 +97,7 @@ impl Driver {
             .env("HIPSPV_SDK", "builtin")
             .env("HIPSPV_BACKEND", backend)
             .env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"))
+            .env("CHIP_OCL_USE_ALLOC_STRATEGY", "svm")
             .envs([("CHIP_BE", "opencl"), ("CHIP_DEVICE_TYPE", "cpu")]))
     }
 }

@@ -45,8 +45,11 @@ pub(super) const LOADER: &str = if cfg!(windows) {
     "libOpenCL.so.1"
 };
 
+/// The name of PoCL's platform.
+pub(super) const POCL_PLATFORM: &str = "Portable Computing Language";
+
 /// The variable that names the folder in which an ICD loader finds drivers.
-pub(super) const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
+const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 
 /// Whether the user has told the ICD loader which drivers to load.
 pub(super) fn are_drivers_chosen() -> bool {

@@ -4,16 +4,35 @@
 //! which is a GPU of the first platform by default. So the device is found first.
 
 use std::env::{self, consts};
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hipspv_format::home;
-
 use crate::backend::cl::{self, Platform};
-use crate::backend::environment::with_variables;
+use crate::backend::environment::{self, Variables};
 use crate::backend::library::{self, Library};
 use crate::selection::setting;
 use crate::{DeviceKind, Problem};
+
+const DEVICE_TYPE: &str = "CHIP_DEVICE_TYPE";
+const PLATFORM: &str = "CHIP_PLATFORM";
+const STRATEGY: &str = "CHIP_OCL_USE_ALLOC_STRATEGY";
+
+/// A device for chipStar.
+struct Choice {
+    kind: DeviceKind,
+    /// What to add to the environment so that it is used.
+    needed: Variables,
+    is_pocl: bool,
+}
+
+impl Choice {
+    fn variables(mut self) -> Variables {
+        // PoCL 7.1 reads past the end of the list of allocations that chipStar otherwise gives it.
+        if self.is_pocl && setting(STRATEGY).is_none() {
+            self.needed.push((STRATEGY, "svm".to_owned()));
+        }
+        self.needed
+    }
+}
 
 /// Loads the runtime, and has `start` call it for the first time.
 pub(super) fn load(
@@ -22,16 +41,37 @@ pub(super) fn load(
     let name = [consts::DLL_PREFIX, "CHIP", consts::DLL_SUFFIX].concat();
     let candidates: Vec<_> = folders().iter().map(|folder| folder.join(&name)).collect();
     library::can_load()?;
-    if Library::loaded(&name).is_none() && !candidates.iter().any(|path| path.is_file()) {
+    let is_loaded = Library::loaded(&name).is_some();
+    if !is_loaded && !candidates.iter().any(|path| path.is_file()) {
         return Err(Problem::NotFound { tried: candidates });
     }
-    let (kind, variables) = match setting("CHIP_BE") {
-        Some(backend) if backend.eq_ignore_ascii_case("level0") => (DeviceKind::Gpu, Vec::new()),
-        _ => choose_device(&platforms()?)?,
+    let kind = match setting("CHIP_BE") {
+        Some(backend) if backend.eq_ignore_ascii_case("level0") => DeviceKind::Gpu,
+        // It read its variables when it was loaded.
+        _ if is_loaded => choose_device(&platforms()?)?.kind,
+        _ => point_at_device()?,
     };
-    with_variables(&variables, || {
-        start(Library::loaded_or_first_of(&[&name], candidates)?, kind)
-    })?
+    start(Library::loaded_or_first_of(&[&name], candidates)?, kind)
+}
+
+/// Sees to it that chipStar's variables name the best device that they allow.
+fn point_at_device() -> Result<DeviceKind, Problem> {
+    let choose = || choose_device(&platforms()?);
+    if [DEVICE_TYPE, PLATFORM, STRATEGY]
+        .map(setting)
+        .contains(&None)
+    {
+        environment::set_if_alone(|| choose().map_or(Vec::new(), Choice::variables));
+    }
+    let Choice { kind, needed, .. } = choose()?;
+    if needed.is_empty() {
+        return Ok(kind);
+    }
+    let reason = format!(
+        "run the program with {}, which cannot be set once it may have threads",
+        environment::spell(&needed)
+    );
+    Err(Problem::NoDevice { reason })
 }
 
 /// Absolute paths alone, so that chipStar's absence is known before OpenCL is loaded for it.
@@ -49,21 +89,15 @@ fn folders() -> Vec<PathBuf> {
 }
 
 /// The platforms that chipStar will see. If the system has none, the loader from `setup` is
-/// loaded in its loader's place, and chipStar then binds to that.
+/// loaded in its loader's place, and chipStar then binds to that. It lists its own drivers.
 fn platforms() -> Result<Vec<Platform>, Problem> {
     cl::platforms_of_loader(cl::loader_candidates()).or_else(|problem| {
-        let vendors = home::installed_toolchain().map(|prefix| prefix.join("etc/OpenCL/vendors"));
-        let vendors = vendors.filter(|_| !cl::are_drivers_chosen());
-        let variables = Vec::from_iter(vendors.map(|folder| (cl::VENDORS_VARIABLE, folder.into())));
-        let loader = Vec::from_iter(cl::installed(cl::LOADER));
-        with_variables(&variables, || cl::platforms_of_loader(loader))?.or(Err(problem))
+        cl::platforms_of_loader(Vec::from_iter(cl::installed(cl::LOADER))).or(Err(problem))
     })
 }
 
-type Variables = Vec<(&'static str, OsString)>;
-
-/// The best device that chipStar's variables allow, and the variables to add so that it is used.
-fn choose_device(platforms: &[Platform]) -> Result<(DeviceKind, Variables), Problem> {
+/// The best device that chipStar's variables allow.
+fn choose_device(platforms: &[Platform]) -> Result<Choice, Problem> {
     let kinds = [
         (DeviceKind::Gpu, "gpu"),
         (DeviceKind::Accelerator, "accel"),
@@ -74,8 +108,8 @@ fn choose_device(platforms: &[Platform]) -> Result<(DeviceKind, Variables), Prob
         for (index, platform) in platforms.iter().enumerate() {
             // Each variable, the value that means this device, and chipStar's default.
             let choices = [
-                ("CHIP_DEVICE_TYPE", kind_name.to_owned(), "gpu"),
-                ("CHIP_PLATFORM", index.to_string(), "0"),
+                (DEVICE_TYPE, kind_name.to_owned(), "gpu"),
+                (PLATFORM, index.to_string(), "0"),
             ];
             let agrees = |set: &str, value: &str| {
                 set.eq_ignore_ascii_case(value) || (set, value) == ("pocl", "cpu")
@@ -91,12 +125,11 @@ fn choose_device(platforms: &[Platform]) -> Result<(DeviceKind, Variables), Prob
                 let needed = choices
                     .into_iter()
                     .filter(|(name, value, default)| value != default && setting(name).is_none());
-                return Ok((
+                return Ok(Choice {
                     kind,
-                    needed
-                        .map(|(name, value, _)| (name, value.into()))
-                        .collect(),
-                ));
+                    needed: needed.map(|(name, value, _)| (name, value)).collect(),
+                    is_pocl: platform.text(cl::api::PLATFORM_NAME) == cl::POCL_PLATFORM,
+                });
             }
         }
     }

@@ -3,10 +3,11 @@
 use std::ffi::{CStr, CString};
 use std::ptr;
 
+use super::cache;
 use super::context::Context;
-use super::{POCL_PLATFORM, cache};
 use crate::Result;
 use crate::backend::c_string;
+use crate::backend::cl::POCL_PLATFORM;
 use crate::backend::cl::api::*;
 use crate::backend::cl::{self, DeviceId, Platform};
 

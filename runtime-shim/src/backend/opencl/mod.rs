@@ -26,8 +26,6 @@ use crate::{Backend, Device, Dim3, Problem, Properties, Runtime, Target};
 /// The subgroup size that the built-in headers pin.
 const WARP_SIZE: u32 = 32;
 
-const POCL_PLATFORM: &str = "Portable Computing Language";
-
 const POCL: &str = if cfg!(windows) {
     "pocl.dll"
 } else if cfg!(target_vendor = "apple") {
@@ -56,7 +54,7 @@ pub(super) fn discover() -> Vec<Runtime> {
     };
     let has_pocl = runtimes
         .iter()
-        .any(|r| r.name == POCL_PLATFORM && !r.devices.is_empty());
+        .any(|r| r.name == cl::POCL_PLATFORM && !r.devices.is_empty());
     if !is_chosen && !has_pocl {
         runtimes.extend(report("PoCL", installed_pocl()));
     }

@@ -35,6 +35,8 @@ wrappers! {
         |theirs| create_stream(theirs, out, flags);
     hipStreamDestroy(raw: RawStream) |theirs| match STREAMS.get(raw.0.addr()) {
         Some(_) if super::may_have_faults() => streams::destroy(raw),
+        // A stale handle must not cost Rust the stream that has its address now.
+        None if current_device()?.lanes().has(raw) => Err(Code::INVALID_HANDLE),
         _ => {
             STREAMS.remove(raw.0.addr());
             theirs()

@@ -1,4 +1,5 @@
-//! `hipDeviceReset` takes all of host code's things, so this test has a process to itself.
+//! `hipDeviceReset` takes all of host code's things, and a runtime may give a destroyed stream's
+//! handle to the next. So this test has a process to itself.
 
 #![allow(
     clippy::undocumented_unsafe_blocks,
@@ -25,6 +26,7 @@ fn a_reset_takes_what_is_host_codes_and_leaves_what_is_rusts() -> Result<()> {
     unsafe { kernels::give_up(&failing, Launch::new(1, 1))? };
 
     assert_eq!(unsafe { kernels::reset_device(out.as_mut_ptr()) }, 0);
+    assert_eq!(unsafe { kernels::use_destroyed_handles() }, 0);
 
     assert_eq!(kernels::level.read(&stream)?, 3);
     assert_eq!(kernels::counter.read(&stream)?, 6, "it has no host code");

@@ -49,11 +49,6 @@ fn events_work() {
 }
 
 #[test]
-fn destroyed_streams_and_events_are_refused() {
-    assert_eq!(unsafe { kernels::use_destroyed_handles() }, 0);
-}
-
-#[test]
 fn the_grid_that_occupancy_allows_runs_at_once_and_a_larger_is_refused() {
     assert_eq!(unsafe { kernels::launch_cooperatively() }, 0);
 }
