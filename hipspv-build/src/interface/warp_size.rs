@@ -1,4 +1,4 @@
-//! Whether host code depends on `warpSize`, which is no constant there if the targets' warps differ.
+//! Whether host code depends on `warpSize`, which is no constant if the targets' warps differ.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use clang_sys::*;
 use super::clang::Cursor;
 use super::linking::{self, Attributes};
 
-/// Whether it is named by host code, or by a function or a constant of the user's that that uses.
+/// Whether host code names it, itself or through the user's functions and constants.
 pub(super) fn is_used_by_host(declarations: &[Cursor<'_>]) -> bool {
     let roots = declarations.iter().copied();
     let mut pending = Vec::from_iter(roots.filter(|&it| linking::is_host_code(it)));

@@ -189,6 +189,15 @@ impl Platform {
         text(&array(query))
     }
 
+    /// The compute units of `device` that are sure to run a kernel. Intel's CPU driver counts one
+    /// for a host thread, which joins in only during some waits.
+    pub(super) fn compute_units(&self, device: DeviceId) -> u32 {
+        let counts_the_host =
+            device.kind() == DeviceKind::Cpu && self.text(PLATFORM_NAME).starts_with("Intel");
+        let listed: u32 = device.number(DEVICE_MAX_COMPUTE_UNITS);
+        listed.saturating_sub(counts_the_host.into()).max(1)
+    }
+
     pub(super) fn devices(&self) -> Vec<DeviceId> {
         let api = self.api;
         // SAFETY: `handles` passes a valid array and count.

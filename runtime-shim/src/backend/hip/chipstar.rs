@@ -6,6 +6,7 @@
 use std::env::{self, consts};
 use std::path::PathBuf;
 
+use super::Hardware;
 use crate::backend::cl::{self, Platform};
 use crate::backend::environment::{self, Variables};
 use crate::backend::library::{self, Library};
@@ -18,7 +19,7 @@ const STRATEGY: &str = "CHIP_OCL_USE_ALLOC_STRATEGY";
 
 /// A device for chipStar.
 struct Choice {
-    kind: DeviceKind,
+    hardware: Hardware,
     /// What to add to the environment so that it is used.
     needed: Variables,
     is_pocl: bool,
@@ -36,7 +37,7 @@ impl Choice {
 
 /// Loads the runtime, and has `start` call it for the first time.
 pub(super) fn load(
-    start: impl FnOnce(Library, DeviceKind) -> Result<(), Problem>,
+    start: impl FnOnce(Library, Hardware) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
     let name = [consts::DLL_PREFIX, "CHIP", consts::DLL_SUFFIX].concat();
     let candidates: Vec<_> = folders().iter().map(|folder| folder.join(&name)).collect();
@@ -45,17 +46,17 @@ pub(super) fn load(
     if !is_loaded && !candidates.iter().any(|path| path.is_file()) {
         return Err(Problem::NotFound { tried: candidates });
     }
-    let kind = match setting("CHIP_BE") {
-        Some(backend) if backend.eq_ignore_ascii_case("level0") => DeviceKind::Gpu,
+    let hardware = match setting("CHIP_BE") {
+        Some(backend) if backend.eq_ignore_ascii_case("level0") => Hardware::GPUS,
         // It read its variables when it was loaded.
-        _ if is_loaded => choose_device(&platforms()?)?.kind,
+        _ if is_loaded => choose_device(&platforms()?)?.hardware,
         _ => point_at_device()?,
     };
-    start(Library::loaded_or_first_of(&[&name], candidates)?, kind)
+    start(Library::loaded_or_first_of(&[&name], candidates)?, hardware)
 }
 
 /// Sees to it that chipStar's variables name the best device that they allow.
-fn point_at_device() -> Result<DeviceKind, Problem> {
+fn point_at_device() -> Result<Hardware, Problem> {
     let choose = || choose_device(&platforms()?);
     if [DEVICE_TYPE, PLATFORM, STRATEGY]
         .map(setting)
@@ -63,9 +64,11 @@ fn point_at_device() -> Result<DeviceKind, Problem> {
     {
         environment::set_if_alone(|| choose().map_or(Vec::new(), Choice::variables));
     }
-    let Choice { kind, needed, .. } = choose()?;
+    let Choice {
+        hardware, needed, ..
+    } = choose()?;
     if needed.is_empty() {
-        return Ok(kind);
+        return Ok(hardware);
     }
     let reason = format!(
         "run the program with {}, which cannot be set once it may have threads",
@@ -121,12 +124,16 @@ fn choose_device(platforms: &[Platform]) -> Result<Choice, Problem> {
                 .devices()
                 .into_iter()
                 .filter(|d| d.kind() == kind && d.check().is_ok());
-            if is_allowed && wanted_number.is_some_and(|number| usable.nth(number).is_some()) {
+            if is_allowed && let Some(device) = wanted_number.and_then(|n| usable.nth(n)) {
                 let needed = choices
                     .into_iter()
                     .filter(|(name, value, default)| value != default && setting(name).is_none());
                 return Ok(Choice {
-                    kind,
+                    hardware: Hardware {
+                        kind,
+                        compute_units: (kind == DeviceKind::Cpu)
+                            .then(|| platform.compute_units(device)),
+                    },
                     needed: needed.map(|(name, value, _)| (name, value)).collect(),
                     is_pocl: platform.text(cl::api::PLATFORM_NAME) == cl::POCL_PLATFORM,
                 });

@@ -200,6 +200,7 @@ fn find(mut fields: impl Iterator<Item = (Field, u64)>, attribute: i32) -> Optio
 fn residency(device: &Properties) -> impl Iterator<Item = (Field, u64)> {
     let fields = [
         (COOPERATIVE_LAUNCH, 1),
+        (COMPUTE_UNITS, device.compute_units.into()),
         (BLOCKS_PER_UNIT, device.blocks_per_unit().into()),
         (THREADS_PER_UNIT, device.max_threads_per_block.into()),
     ];
@@ -216,7 +217,6 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (WARP_SIZE, device.warp_size.into()),
         (MAX_THREADS, threads),
         (CLOCK_RATE, device.clock_khz.into()),
-        (COMPUTE_UNITS, device.compute_units.into()),
         (MAX_PITCH, device.memory),
         (CONSTANT_MEMORY, device.memory),
         (INTEGRATED, (device.kind == DeviceKind::Cpu).into()),

@@ -35,27 +35,42 @@ pub(crate) struct Hip {
     registrar: Mutex<Registrar>,
 }
 
+/// What is known of a runtime's devices before it starts.
+#[derive(Clone, Copy)]
+struct Hardware {
+    kind: DeviceKind,
+    /// Takes the place of the runtime's own count.
+    compute_units: Option<u32>,
+}
+
+impl Hardware {
+    const GPUS: Self = Self {
+        kind: DeviceKind::Gpu,
+        compute_units: None,
+    };
+}
+
 pub(super) fn discover(backend: Backend) -> Runtime {
     let mut report = Runtime::new(backend);
     let outcome = match backend {
         Backend::Rocm => {
-            rocm::load().and_then(|library| start(library, DeviceKind::Gpu, &mut report))
+            rocm::load().and_then(|library| start(library, Hardware::GPUS, &mut report))
         }
-        _ => chipstar::load(|library, kind| start(library, kind, &mut report)),
+        _ => chipstar::load(|library, hardware| start(library, hardware, &mut report)),
     };
     report.problems.extend(outcome.err());
     report
 }
 
 /// Starts a runtime, and adds what it finds to `report`.
-fn start(library: Library, kind: DeviceKind, report: &mut Runtime) -> Result<(), Problem> {
+fn start(library: Library, hardware: Hardware, report: &mut Runtime) -> Result<(), Problem> {
     report.library = Some(library.path.clone());
     // Runtimes start threads and add exit handlers, so even one with no device is never unloaded.
     let hip = Box::leak(Box::new(Hip {
         api: Api::of(&library).map_err(|name| library.lacks(name))?,
         library,
         backend: report.backend,
-        kind,
+        kind: hardware.kind,
         device_count: 0,
         registrar: Mutex::default(),
     }));
@@ -81,7 +96,7 @@ fn start(library: Library, kind: DeviceKind, report: &mut Runtime) -> Result<(),
     }
     hip.device_count = count;
     let hip = &*hip;
-    let devices = (0..count).map(|ordinal| hip.device(ordinal));
+    let devices = (0..count).map(|ordinal| hip.device(ordinal, hardware));
     report.devices = devices.collect::<Result<_, _>>()?;
     Ok(())
 }
@@ -147,7 +162,7 @@ impl Hip {
         Ok(ordinal)
     }
 
-    fn device(&'static self, ordinal: i32) -> Result<Device, Problem> {
+    fn device(&'static self, ordinal: i32, hardware: Hardware) -> Result<Device, Problem> {
         type Query = unsafe extern "C" fn(*mut u8, i32) -> Status;
         // SAFETY: the function of this name has this type.
         let query_for = |abi: Abi| Some((abi, unsafe { self.function::<Query>(abi.function())? }));
@@ -165,7 +180,8 @@ impl Hip {
             _ => Ok(Target::Spirv),
         };
         let target = target.map_err(|error| no_device(error.to_string()))?;
-        let properties = prop.properties(self.backend, self.kind, target);
+        let mut properties = prop.properties(self.backend, self.kind, target);
+        properties.compute_units = hardware.compute_units.unwrap_or(properties.compute_units);
         Ok(Device::new(properties, HipDriver::new(self, ordinal)))
     }
 

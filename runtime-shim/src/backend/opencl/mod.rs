@@ -95,7 +95,9 @@ fn describe(platform: &Platform) -> Runtime {
         match id.check() {
             Ok(()) => {
                 let driver = OpenClDriver::new(platform.clone(), id);
-                runtime.devices.push(Device::new(properties(id), driver));
+                runtime
+                    .devices
+                    .push(Device::new(properties(platform, id), driver));
             }
             Err(problem) => runtime.problems.push(problem),
         }
@@ -103,7 +105,7 @@ fn describe(platform: &Platform) -> Runtime {
     runtime
 }
 
-fn properties(id: DeviceId) -> Properties {
+fn properties(platform: &Platform, id: DeviceId) -> Properties {
     let narrow = |threads: usize| threads.min(Properties::HIP_MAX_THREADS as usize) as u32;
     let sizes = id.array(DEVICE_MAX_WORK_ITEM_SIZES);
     let size = |axis| sizes.get(axis).copied().map_or(1, narrow);
@@ -114,7 +116,7 @@ fn properties(id: DeviceId) -> Properties {
         backend: Backend::OpenCl,
         target: Target::Spirv,
         memory: id.number(DEVICE_GLOBAL_MEM_SIZE),
-        compute_units: id.number(DEVICE_MAX_COMPUTE_UNITS),
+        compute_units: platform.compute_units(id),
         clock_khz: id
             .number::<u32>(DEVICE_MAX_CLOCK_FREQUENCY)
             .saturating_mul(1000),
