@@ -60,6 +60,16 @@ static_assert(lanes == SIZE);
         "{error}"
     );
 
+    let anywhere = MIXED.replace("gfx90a", "amdgcnspirv");
+    let source = "extern \"C\" int count() { return warpSize; }";
+    let portable = Project::new(
+        env!("CARGO_BIN_EXE_build-script"),
+        "runtime-warp-any",
+        &anywhere,
+    );
+    portable.write("k.hip", format!("#include <hip/hip_runtime.h>\n{source}"));
+    portable.build();
+
     for (targets, size) in [("'spirv64', 'gfx1100'", 32), ("'gfx90a', 'gfx942'", 64)] {
         let settings =
             format!("sources = ['k.hip']\ntargets = [{targets}]\ndefines = ['SIZE={size}']");
