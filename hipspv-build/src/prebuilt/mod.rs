@@ -131,12 +131,13 @@ impl Prebuilt<'_> {
         if let Some(manifest) = stored
             .as_ref()
             .ok()
-            .filter(|manifest| has_gpus_here(manifest))
+            .filter(|manifest| manifest.format == FORMAT && has_gpus_here(manifest))
         {
             return self.load(manifest);
         }
         match (build(), stored) {
-            // This machine's GPU is worth a rebuild, but not a failure.
+            // This machine's GPU, or the mended faults of an older format, are worth a rebuild,
+            // but not a failure.
             (Err(Error::Toolchain(_)), Ok(manifest)) => self.load(&manifest),
             (Err(Error::Toolchain(cause)), Err(mismatch)) => Err(PrebuiltError {
                 toolchain: Some(cause.into()),

@@ -158,7 +158,7 @@ fn every_byte_of_an_embedded_file_counts() {
 }
 
 #[test]
-fn format_1_serves_a_build_but_fails_the_check() {
+fn format_1_serves_where_there_is_no_compiler_but_fails_the_check() {
     let mut project = project("prebuilt-older", "");
     let fixture = workspace().join("tests/fixtures/prebuilt-format-1/.");
     command("cp")
@@ -170,8 +170,11 @@ fn format_1_serves_a_build_but_fails_the_check() {
         .env("CARGO_PKG_NAME", "prebuilt-format-1")
         .env("HIPSPV_PREBUILD_PACKAGES", "prebuilt-format-1")
         .env("HIPSPV_SDK", "");
-    let built = project.build();
+    let rebuilt = project.build();
+    assert!(!rebuilt.ran.is_empty() && rebuilt.warnings().is_empty());
+    let built = project.env("HIP_CLANG_PATH", "/no/clang").build();
     assert!(built.ran.is_empty() && built.warnings()[0].contains("out of date"));
+    project.env("HIP_CLANG_PATH", "");
     assert_snapshot!(project.env("HIPSPV_PREBUILD", "check").error(), @"
     error: the prebuilt code in $CRATE/hipspv-prebuilt/kernels/x86_64-unknown-linux-gnu is out of date: it has format 1, in which kernels can give wrong results on CPUs and `Default` ignores C++'s initialisers
     run `cargo hipspv prebuild`
