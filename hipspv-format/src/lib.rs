@@ -7,6 +7,7 @@
 
 pub mod bundle;
 pub mod fault;
+pub mod frames;
 pub mod home;
 pub mod spirv;
 pub mod target;

@@ -7,6 +7,7 @@ use std::{fmt, ptr};
 use crate::abi::Module;
 use crate::backend::{Driver, Program};
 use crate::fault::{Faults, Scope, Watch};
+use crate::frames::Pools;
 use crate::lanes::Lanes;
 use crate::sync::{Lazy, List};
 use crate::{Properties, Result, Stream, exit, fork, selection};
@@ -42,6 +43,7 @@ pub(crate) struct Loaded {
     pub(crate) program: Box<dyn Program>,
     /// Present if its kernels can assert or abort.
     pub(crate) watch: Option<Watch>,
+    pub(crate) pools: Pools,
 }
 
 /// The devices that have been given anything to do.
@@ -158,7 +160,12 @@ impl Device {
             let program = driver.load(self, module, module.image(self)?)?;
             let watch = Watch::of(&*program)?;
             exit::finish_work_first();
-            Ok(Loaded { program, watch })
+            let pools = Pools::default();
+            Ok(Loaded {
+                program,
+                watch,
+                pools,
+            })
         })
     }
 }

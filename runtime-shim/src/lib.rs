@@ -34,6 +34,7 @@ mod event;
 mod exit;
 mod fault;
 mod fork;
+mod frames;
 mod host;
 mod lanes;
 mod launch;

@@ -1,8 +1,8 @@
 //! The fat binaries in this program. Recording one reads nothing and loads nothing.
 
 use std::ffi::{CStr, c_void};
-use std::slice;
 use std::sync::Mutex;
+use std::{ptr, slice};
 
 use hipspv_format::bundle;
 use hipspv_format::target::AmdTarget;
@@ -49,6 +49,19 @@ pub(crate) fn registered() -> Vec<Module> {
     lock(&MODULES).clone()
 }
 
+impl Wrapper {
+    /// A wrapper of a bundle of `image` alone. Both last as long as the program.
+    pub(crate) fn leak(target: &Target, image: &[u8]) -> &'static Self {
+        let bundle = bundle::write(&[(target, image)]).expect("one target fits in the table");
+        Box::leak(Box::new(Self {
+            magic: bundle::WRAPPER_MAGIC,
+            version: bundle::WRAPPER_VERSION,
+            bundle: bundle.leak().as_ptr(),
+            unused: ptr::null(),
+        }))
+    }
+}
+
 impl Module {
     /// # Safety
     ///
@@ -83,6 +96,11 @@ impl Module {
         let table = bundle::table(bytes(0, bundle::TABLE_LIMIT)).unwrap_or_default();
         let image = |e: &bundle::Entry| Some((e.target()?, bytes(e.range.start, e.range.len())));
         Some(table.iter().filter_map(image).collect())
+    }
+
+    pub(crate) fn spirv(&self) -> Option<&'static [u8]> {
+        let mut images = self.images()?.into_iter();
+        Some(images.find(|(target, _)| *target == Target::Spirv)?.1)
     }
 
     /// The image that `device` runs. It is `None` in a compressed bundle, which only ROCm opens.

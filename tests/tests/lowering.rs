@@ -129,17 +129,15 @@ fn vectors_narrow_numbers_and_atomics_are_valid_without_optimisation() {
     valid_module(project.env("HIPFLAGS", "-O0"));
 }
 
-/// Whether a kernel with this body is made to run in rounds, which is slower.
+/// Whether a kernel with this body is made to run in rounds on a GPU, which is slower.
 fn runs_in_rounds(body: &str) -> bool {
     let source = format!(
         "__global__ void k(int n, int *x) {{\n{body}\n__syncthreads(); x[threadIdx.x] += n; }}"
     );
     let project = project("rounds", &source);
-    project.write("k.spv", project.build().image("spirv64"));
-    let assembly = command(tools::Prefix::Spirv.join("bin/spirv-dis"))
-        .arg(project.join("k.spv"))
-        .succeeds();
-    assembly.stdout.contains("OpSwitch")
+    let module = valid_module(&project);
+    let mut functions = module.split(" = OpFunction ");
+    functions.any(|it| it.contains("OpControlBarrier") && it.contains("OpSwitch"))
 }
 
 #[test]

@@ -11,15 +11,13 @@ __HIPSPV_DEVICE void __threadfence_system() { __hipspv::fence<__hipspv::scope::s
 
 /// A barrier that returns how many threads of the block passed a value other than zero.
 __HIPSPV_DEVICE int __syncthreads_count(int predicate) {
-  __shared__ int votes;
-  if (__hipspv::thread_rank() == 0) votes = 0;
+  // It is never cleared, since any thread that was to do so may have returned.
+  __shared__ volatile unsigned votes;
+  unsigned before = votes;
   __syncthreads();
-  if (predicate) atomicAdd_block(&votes, 1);
+  if (predicate) atomicAdd_block(const_cast<unsigned *>(&votes), 1);
   __syncthreads();
-  int count = votes;
-  // The next call must not clear the count while a thread has yet to read it.
-  __syncthreads();
-  return count;
+  return votes - before;
 }
 __HIPSPV_DEVICE int __syncthreads_and(int predicate) { return !__syncthreads_count(!predicate); }
 __HIPSPV_DEVICE int __syncthreads_or(int predicate) { return !!__syncthreads_count(predicate); }

@@ -4,7 +4,7 @@
 extern "C" __device__ int printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #if __HIPSPV_ON_DEVICE && !defined(__AMDGCN__)
-__HIPSPV_IMPORT size_t __spirv_BuiltInGlobalOffset(int axis);
+__HIPSPV_IMPORT unsigned __hipspv_BuiltInGlobalOffset(int axis);
 #endif
 
 namespace __hipspv {
@@ -19,7 +19,7 @@ struct fault {
 // offset of its grid, which HIP does not use and which is zero under chipStar.
 #if __HIPSPV_ON_DEVICE && !defined(__AMDGCN__)
 constexpr size_t fault_records = 64;
-__HIPSPV_DEVICE size_t fault_record() { return __spirv_BuiltInGlobalOffset(2); }
+__HIPSPV_DEVICE size_t fault_record() { return __hipspv_BuiltInGlobalOffset(2); }
 #else
 constexpr size_t fault_records = 1;
 __HIPSPV_DEVICE size_t fault_record() { return 0; }

@@ -57,18 +57,18 @@ template <class Value> __HIPSPV_DEVICE Value shuffle(Value value, u32 source) {
   return value;
 }
 
-// Which lane each kind of shuffle reads, in a warp cut into segments of `width` lanes.
-__HIPSPV_DEVICE u32 lane_at(u32 index, u32 width) {
-  return (lane() & ~(width - 1)) | (index & (width - 1));
+// Which lane the lane `own` reads in each kind of shuffle, in segments of `width` lanes.
+__HIPSPV_DEVICE u32 lane_at(u32 own, u32 index, u32 width) {
+  return (own & ~(width - 1)) | (index & (width - 1));
 }
-__HIPSPV_DEVICE u32 lane_below(u32 delta, u32 width) {
-  return delta <= (lane() & (width - 1)) ? lane() - delta : lane();
+__HIPSPV_DEVICE u32 lane_below(u32 own, u32 delta, u32 width) {
+  return delta <= (own & (width - 1)) ? own - delta : own;
 }
-__HIPSPV_DEVICE u32 lane_above(u32 delta, u32 width) {
-  return delta < width - (lane() & (width - 1)) ? lane() + delta : lane();
+__HIPSPV_DEVICE u32 lane_above(u32 own, u32 delta, u32 width) {
+  return delta < width - (own & (width - 1)) ? own + delta : own;
 }
-__HIPSPV_DEVICE u32 lane_across(u32 flip, u32 width) {
-  return (lane() ^ flip) <= (lane() | (width - 1)) ? lane() ^ flip : lane();
+__HIPSPV_DEVICE u32 lane_across(u32 own, u32 flip, u32 width) {
+  return (own ^ flip) <= (own | (width - 1)) ? own ^ flip : own;
 }
 
 /// The lanes that a `_sync` function's mask names.
@@ -106,7 +106,7 @@ __HIPSPV_REPLACEABLE __HIPSPV_DEVICE void __syncwarp(unsigned long long = ~0ull)
 #define __HIPSPV_SHUFFLE(name, source)                                                             \
   template <class Value>                                                                           \
   __HIPSPV_DEVICE __hipspv::shuffled<Value> name(Value value, unsigned by, int width = warpSize) { \
-    unsigned lane = __hipspv::source(by, min(width, int(warpSize)));                               \
+    unsigned lane = __hipspv::source(__lane_id(), by, min(width, int(warpSize)));                  \
     return __hipspv::shuffle<__hipspv::shuffled<Value>>(value, lane);                              \
   }                                                                                                \
   template <class Value>                                                                           \

@@ -13,7 +13,7 @@ mod passes;
 pub(crate) use self::chipstar::mark_for_chipstar;
 pub(crate) use self::error::Error;
 use self::ir::Module;
-pub(crate) use self::llvm::{repair, repair_for_amd};
+pub(crate) use self::llvm::{repair, repair_for_amd, without_restrict};
 
 /// Rewrites a whole program, as the compiler left it, into a module that drivers accept.
 pub(crate) fn lower(spirv: &[u8]) -> Result<Vec<u8>, Error> {

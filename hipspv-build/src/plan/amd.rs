@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::AmdTarget;
 
 use super::image::Image;
+use super::optimizer::FOR_COOPERATING_THREADS;
 use super::{Command, Planner, Stage, Step, Task};
 use crate::toolchain::Backend;
 
@@ -70,7 +71,10 @@ fn code_generation_flags(target: &AmdTarget, user_flags: &[String]) -> Vec<Strin
         flags.push(format!("-plugin-opt=-mattr={}", features.join(",")));
     }
     let for_llvm = user_flags.windows(2).filter(|pair| pair[0] == "-mllvm");
-    flags.extend(for_llvm.map(|pair| format!("-plugin-opt={}", pair[1])));
+    let for_llvm = FOR_COOPERATING_THREADS
+        .into_iter()
+        .chain(for_llvm.map(|pair| pair[1].as_str()));
+    flags.extend(for_llvm.map(|option| format!("-plugin-opt={option}")));
     flags
 }
 

@@ -7,6 +7,7 @@
 use camino::Utf8PathBuf;
 
 use super::image::{Dialect, Image};
+use super::optimizer::FOR_COOPERATING_THREADS;
 use super::{Command, Planner, Stage, Step, Task};
 use crate::toolchain::{Backend, Compiler};
 
@@ -27,6 +28,22 @@ const LEFT_TO_DRIVERS: [&str; 5] = [
     "-disable-cgp",
 ];
 
+/// Keeps code that all lanes run together from being copied into both sides of a branch.
+const IN_ONE_PLACE: [&str; 2] = ["-unswitch-threshold=0", "-jump-threading-threshold=0"];
+
+/// Keeps each access to memory where the source has it. The optimiser takes a thread to be alone
+/// between barriers, but the lanes of a warp see each other's stores at once.
+const IN_SOURCE_ORDER: [&str; 6] = [
+    // These reuse a load after a store to another address, or drop a store that is overwritten.
+    "-enable-gvn-memdep=false",
+    "-dse-memoryssa-scanlimit=0",
+    "-memssa-check-limit=0",
+    "-earlycse-mssa-optimization-cap=0",
+    // These move accesses out of loops.
+    "-licm-mssa-optimization-cap=0",
+    "-disable-licm-promotion",
+];
+
 /// The flags that every device pass needs, so that they can share precompiled headers.
 pub(super) fn frontend_flags(command: Command, compiler: &Compiler) -> Command {
     // With hidden symbols, the backend does not say which are external.
@@ -41,11 +58,11 @@ fn triple() -> String {
     format!("spirv64v{VERSION}-unknown-unknown")
 }
 
-fn optimizer_flags() -> Vec<&'static str> {
-    let passes = LEFT_TO_DRIVERS
-        .into_iter()
-        .flat_map(|flag| ["-mllvm", flag]);
-    passes
+/// The optimiser's flags, with `further` options for LLVM.
+fn optimizer_flags(further: &[&'static str]) -> Vec<&'static str> {
+    let options = [&LEFT_TO_DRIVERS[..], &IN_ONE_PLACE, further].concat();
+    let options = options.into_iter().flat_map(|flag| ["-mllvm", flag]);
+    options
         .chain(["-fno-vectorize", "-fno-slp-vectorize"])
         .collect()
 }
@@ -80,38 +97,24 @@ fn extensions(compiler: &Compiler) -> Vec<&'static str> {
 }
 
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    let (direct, detour) = routes(planner, image);
-    let (input, output) = (direct.outputs[0].clone(), image.file("spv"));
-
-    // Only a refusal pays for the debug information that finds its line.
-    let with_lines = |unit| {
-        planner.compile(unit, &image.view, "lines.ll", |command| {
-            // The driver gives SPIR-V no debug information.
-            let command = command.xclang(["-debug-info-kind=line-tables-only"]);
-            command
-                .args(["-S", "-emit-llvm", "-w"])
-                .args(optimizer_flags())
-        })
+    let names = extensions(image.compiler);
+    let route = Route {
+        image,
+        dialect: Dialect {
+            version: VERSION,
+            extensions: &names,
+        },
+        raw: image.file("raw.spv"),
     };
-    let mut fallback: Vec<Step> = image.module.units.iter().map(with_lines).collect();
-    let lower = |line_tables| {
-        let (input, written) = (input.clone(), output.clone());
-        let task = Task::Lower {
-            input: input.clone(),
-            line_tables,
-            output: written,
-        };
-        image.step(Stage::Lower, task, &output).inputs([input])
-    };
-    fallback.push(lower(
-        fallback
-            .iter()
-            .map(|step| step.outputs[0].clone())
-            .collect(),
-    ));
+    let (direct, assembly) = route.starts(planner);
+    let detour = route.by_repair(assembly.clone());
     let lower_repaired = Step {
-        fallback,
-        ..lower(Vec::new())
+        fallback: [
+            route.fully_optimized(assembly),
+            vec![route.lower_or_locate(planner)],
+        ]
+        .concat(),
+        ..route.lower(Vec::new())
     };
     if let Backend::Translator(_) = image.compiler.backend {
         for step in detour {
@@ -125,66 +128,127 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
     });
     planner.add(Step {
         fallback: [detour, vec![lower_repaired]].concat(),
-        ..lower(Vec::new())
+        ..route.lower(Vec::new())
     })
 }
 
-/// The last step towards the compiler's own SPIR-V, and the steps that make the same file by way
-/// of repair. It adds any earlier ones to the plan.
-fn routes(planner: &mut Planner, image: &Image) -> (Step, Vec<Step>) {
-    let names = extensions(image.compiler);
-    let dialect = Dialect {
-        version: VERSION,
-        extensions: &names,
-    };
-    let (direct, assembly) = match (image.module.units, &image.libraries[..]) {
-        ([unit], []) => {
-            let mut compile = |extension, mode: &[&str]| {
-                planner.compile(unit, &image.view, extension, |it| {
-                    it.args(mode).args(optimizer_flags())
-                })
-            };
-            // The driver knows no way from HIP to the backend, but the front end does.
-            let allowed = format!("-spirv-ext={}", names.join(","));
-            let one_process = [
-                "-c",
-                "-emit-llvm",
-                "-Xclang",
-                "-emit-obj",
-                "-mllvm",
-                &allowed,
-            ];
-            (
-                compile("raw.spv", &one_process),
-                compile("ll", &["-S", "-emit-llvm"]),
-            )
-        }
-        _ => {
-            let bitcode = image.bitcode(planner, &optimizer_flags());
-            let linked = image.link(planner, "spirv64", &bitcode);
-            (
-                image.emit(&linked, &dialect, &image.file("raw.spv")),
-                image.convert("spirv64", &linked, "-S", "ll"),
-            )
-        }
-    };
+/// The ways to the compiler's own SPIR-V, and on from there.
+struct Route<'a> {
+    image: &'a Image<'a>,
+    dialect: Dialect<'a>,
+    /// The file that they all make.
+    raw: Utf8PathBuf,
+}
 
-    let output = &direct.outputs[0];
-    let (input, repaired) = (assembly.outputs[0].clone(), image.file("repaired.ll"));
-    let repair = Task::Repair {
-        input: input.clone(),
-        output: repaired.clone(),
-    };
-    let mut detour = vec![
-        assembly,
-        image.step(Stage::Lower, repair, &repaired).inputs([input]),
-    ];
-    if let Backend::Translator(_) = image.compiler.backend {
-        let assemble = image.convert("spirv64", &repaired, "-c", "repaired.bc");
-        let translate = image.emit(&assemble.outputs[0], &dialect, output);
-        detour.extend([assemble, translate]);
-    } else {
-        detour.push(image.emit(&repaired, &dialect, output));
+impl Route<'_> {
+    /// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
+    /// It adds any earlier ones to the plan.
+    fn starts(&self, planner: &mut Planner) -> (Step, Step) {
+        let (image, flags) = (self.image, optimizer_flags(&IN_SOURCE_ORDER));
+        let ([unit], []) = (image.module.units, &image.libraries[..]) else {
+            let bitcode = image.bitcode(planner, &flags);
+            let linked = image.link(planner, "spirv64", &bitcode);
+            return (
+                image.emit(&linked, &self.dialect, &self.raw),
+                image.convert("spirv64", &linked, "-S", "ll"),
+            );
+        };
+        let mut compile = |extension, mode: &[&str]| {
+            planner.compile(unit, &image.view, extension, |it| {
+                it.args(mode).args(&flags)
+            })
+        };
+        // The driver knows no way from HIP to the backend, but the front end does.
+        let allowed = format!("-spirv-ext={}", self.dialect.extensions.join(","));
+        let one_process = [
+            "-c",
+            "-emit-llvm",
+            "-Xclang",
+            "-emit-obj",
+            "-mllvm",
+            &allowed,
+        ];
+        (
+            compile("raw.spv", &one_process),
+            compile("ll", &["-S", "-emit-llvm"]),
+        )
     }
-    (direct, detour)
+
+    /// The step `assembly`, and those that repair what it makes and turn that into SPIR-V.
+    fn by_repair(&self, assembly: Step) -> Vec<Step> {
+        let image = self.image;
+        let repair = self.rewrite(&assembly, "repaired.ll", |input, output| Task::Repair {
+            input,
+            output,
+        });
+        let mut steps = vec![assembly, repair];
+        if let Backend::Translator(_) = image.compiler.backend {
+            steps.push(image.convert("spirv64", &steps[1].outputs[0], "-c", "repaired.bc"));
+        }
+        steps.push(image.emit(&steps[steps.len() - 1].outputs[0], &self.dialect, &self.raw));
+        steps
+    }
+
+    /// The same, after the optimisations of memory that were held back. It takes those to find
+    /// which function a virtual call is to.
+    fn fully_optimized(&self, assembly: Step) -> Vec<Step> {
+        let image = self.image;
+        let plain = self.rewrite(&assembly, "plain.ll", |input, output| Task::DropRestrict {
+            input,
+            output,
+        });
+        let (input, output) = (&plain.outputs[0], image.file("optimized.ll"));
+        let command = (image
+            .ir_command("spirv64")
+            .args(["-O3", "-S", "-emit-llvm"]))
+        .args(optimizer_flags(&FOR_COOPERATING_THREADS))
+        .arg(input)
+        .output(&output);
+        let optimize = image.step(Stage::Emit, command, &output).inputs([input]);
+        [vec![assembly, plain], self.by_repair(optimize)].concat()
+    }
+
+    /// The step that does `task` to what `earlier` makes.
+    fn rewrite(
+        &self,
+        earlier: &Step,
+        extension: &str,
+        task: fn(Utf8PathBuf, Utf8PathBuf) -> Task,
+    ) -> Step {
+        let (input, output) = (&earlier.outputs[0], self.image.file(extension));
+        let task = task(input.clone(), output.clone());
+        self.image.step(Stage::Lower, task, &output).inputs([input])
+    }
+
+    fn lower(&self, line_tables: Vec<Utf8PathBuf>) -> Step {
+        let output = self.image.file("spv");
+        let task = Task::Lower {
+            input: self.raw.clone(),
+            line_tables,
+            output: output.clone(),
+        };
+        self.image
+            .step(Stage::Lower, task, &output)
+            .inputs([&self.raw])
+    }
+
+    /// The last try at lowering. Only a refusal pays for the debug information that finds its line.
+    fn lower_or_locate(&self, planner: &mut Planner) -> Step {
+        let with_lines = |unit| {
+            planner.compile(unit, &self.image.view, "lines.ll", |command| {
+                // The driver gives SPIR-V no debug information.
+                let command = command.xclang(["-debug-info-kind=line-tables-only"]);
+                command
+                    .args(["-S", "-emit-llvm", "-w"])
+                    .args(optimizer_flags(&[]))
+            })
+        };
+        let mut fallback: Vec<Step> = self.image.module.units.iter().map(with_lines).collect();
+        let line_tables = fallback.iter().map(|step| step.outputs[0].clone());
+        fallback.push(self.lower(line_tables.collect()));
+        Step {
+            fallback,
+            ..self.lower(Vec::new())
+        }
+    }
 }

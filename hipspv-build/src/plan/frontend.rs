@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::{AmdTarget, Target};
 
-use super::{Command, Prelude, Unit, builtin_spirv};
+use super::{Command, Prelude, Unit, builtin_spirv, optimizer};
 use crate::includes::RUNTIME_HEADER;
 use crate::interface::View;
 use crate::settings::{Settings, flags};
@@ -39,6 +39,7 @@ impl Frontend {
             .args(["-x", "hip", "-O3", "--no-offload-new-driver"])
             .args(settings.context.host.target_flags(view))
             .args(prefix_map(&toolchain.support.folder, "hipspv/"))
+            .args(optimizer::without_restrict(compiler))
             .arg(offload_flag(compiler));
         let mut tools = Vec::new();
         command = match view {
@@ -47,7 +48,7 @@ impl Frontend {
                 .args(&toolchain.cxx.host_flags),
             View::Device(_) => {
                 let command = command.args(["--offload-device-only", "--no-gpu-bundle-output"]);
-                device_libraries(command, compiler, &mut tools)
+                device_libraries(optimizer::device_flags(command), compiler, &mut tools)
             }
         };
         // The user's device libraries most likely have clang's default, and lld refuses a mix.

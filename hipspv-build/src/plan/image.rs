@@ -70,9 +70,8 @@ impl Image<'_> {
         own.chain(self.libraries.iter().cloned()).collect()
     }
 
-    /// Clang, set to take bitcode as it is. It stands in for `llvm-link` and `llc`, which not
-    /// every clang comes with.
-    pub(super) fn bitcode_command(&self, triple: &str) -> Command {
+    /// Clang, set to take LLVM's bitcode or assembly.
+    pub(super) fn ir_command(&self, triple: &str) -> Command {
         frontend::clang(self.compiler)
             .args([
                 &format!("--target={triple}"),
@@ -80,8 +79,13 @@ impl Image<'_> {
                 "-Wno-override-module",
                 "-Wno-linker-warnings",
             ])
-            .xclang(["-disable-llvm-passes"])
             .args(["-c", "-x", "ir"])
+    }
+
+    /// The same, set not to optimise. It stands in for `llvm-link` and `llc`, which not every clang
+    /// comes with.
+    pub(super) fn bitcode_command(&self, triple: &str) -> Command {
+        self.ir_command(triple).xclang(["-disable-llvm-passes"])
     }
 
     /// The step that turns bitcode into assembly, or back.

@@ -9,6 +9,7 @@ mod frontend;
 mod host;
 mod image;
 mod library;
+mod optimizer;
 mod source;
 mod step;
 mod task;

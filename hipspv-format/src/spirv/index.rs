@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::instruction::{Instruction, Instructions, op};
 use super::types::Types;
 use super::{EMULATED_PREFIX, Error, Kernel, NEEDS_CHIPSTAR, Parameter, SPILL_PREFIX};
+use crate::frames;
 
 const SUBGROUP_SIZE_MODE: u32 = 35;
 const PACKED_DECORATION: u32 = 10;
@@ -186,6 +187,9 @@ impl<'a> Index<'a> {
             static_shared_memory: self.shared_memory_of(function),
             subgroup_size: self.subgroup_sizes.get(&function).copied(),
             has_emulated_twin: self.has_entry_point(&format!("{EMULATED_PREFIX}{name}")),
+            frame_size: self
+                .numbers_in(&[frames::SIZE_PREFIX, name].concat())
+                .next(),
         })
     }
 

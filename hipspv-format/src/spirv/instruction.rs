@@ -5,6 +5,7 @@ use super::{Error, MAGIC};
 /// The opcodes that the reader looks at, as the SPIR-V specification numbers them.
 pub(super) mod op {
     pub(crate) const SOURCE_EXTENSION: u16 = 4;
+    pub(crate) const NAME: u16 = 5;
     pub(crate) const EXTENSION: u16 = 10;
     pub(crate) const EXT_INST: u16 = 12;
     pub(crate) const ENTRY_POINT: u16 = 15;
@@ -47,6 +48,8 @@ pub(super) mod op {
 }
 
 type Word = [u8; 4];
+
+pub(super) const HEADER_SIZE: usize = 5 * size_of::<Word>();
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction<'a> {
@@ -109,6 +112,27 @@ impl<'a> Instruction<'a> {
             .as_flattened();
         let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
         String::from_utf8_lossy(text).into_owned()
+    }
+
+    /// Appends the instruction to `module`.
+    pub(super) fn write(&self, module: &mut Vec<u8>) {
+        module.extend(self.opcode.to_le_bytes());
+        module.extend((self.operands.len() as u16 + 1).to_le_bytes());
+        module.extend(self.operands.as_flattened());
+    }
+
+    /// Likewise, with `text` in place of the string that begins at the operand `start`, which must
+    /// be no shorter.
+    pub(super) fn write_with_string(&self, start: usize, text: &str, module: &mut Vec<u8>) {
+        let (before, rest) = self.operands.split_at(start.min(self.operands.len()));
+        let after = rest
+            .splitn(2, |word| word.contains(&0))
+            .nth(1)
+            .unwrap_or_default();
+        let mut text = text.as_bytes().to_vec();
+        text.resize(text.len() / 4 * 4 + 4, 0);
+        let operands = &[before, text.as_chunks().0, after].concat();
+        Instruction { operands, ..*self }.write(module);
     }
 
     /// The IDs among the operands that may name a function or a variable.

@@ -12,11 +12,13 @@ mod index;
 mod instruction;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod types;
 
 use std::fmt;
 
 use self::index::Index;
+pub use self::twins::Threads;
 
 /// The first word of a module.
 pub const MAGIC: u32 = 0x0723_0203;
@@ -36,7 +38,7 @@ pub const INIT_PREFIX: &str = "__chip_var_init_";
 /// The shadow kernel that initialises the variables that the host cannot name.
 pub const RESET_KERNEL: &str = "__chip_reset_non_symbols";
 
-/// The prefix of a kernel's twin, which emulates warps and is to run in its place on a CPU.
+/// The prefix of a kernel's twin, which takes the same launch and runs a block's threads itself.
 pub const EMULATED_PREFIX: &str = "__hipspv_emulated_";
 
 /// The prefix of the array that lists a kernel's spilled arguments.
@@ -79,6 +81,8 @@ pub struct Kernel {
     pub subgroup_size: Option<u32>,
     /// Whether it has a twin with [`EMULATED_PREFIX`].
     pub has_emulated_twin: bool,
+    /// The size of each of the [frames](crate::frames) that its twin needs, if it needs any.
+    pub frame_size: Option<u64>,
 }
 
 /// How an argument reaches a kernel.
@@ -157,6 +161,14 @@ impl Module {
             }
         }
         Ok(module)
+    }
+
+    /// The kernel with this symbol.
+    pub fn kernel(&self, name: &str) -> Option<&Kernel> {
+        let found = self
+            .kernels
+            .binary_search_by(|it| it.name.as_str().cmp(name));
+        Some(&self.kernels[found.ok()?])
     }
 }
 

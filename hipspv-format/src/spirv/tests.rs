@@ -1,16 +1,18 @@
 use super::instruction::op::*;
 use super::*;
 
+/// Operands that end in a string.
+fn named(before: &[u32], name: &str) -> Vec<u32> {
+    let mut bytes = name.as_bytes().to_vec();
+    bytes.resize(name.len() / 4 * 4 + 4, 0);
+    let words = bytes.as_chunks().0.iter().map(|&w| u32::from_le_bytes(w));
+    before.iter().copied().chain(words).collect()
+}
+
 /// A module with a kernel `k(int*, struct { char; float3; }, packed { char; int; }, spilled,
 /// shared)` that calls a function which uses 48 bytes of shared memory, and a variable `v`.
 fn sample() -> Vec<u8> {
-    let named = |before: &[u32], name: &str| -> Vec<u32> {
-        let mut bytes = name.as_bytes().to_vec();
-        bytes.resize(name.len() / 4 * 4 + 4, 0);
-        let words = bytes.as_chunks().0.iter().map(|&w| u32::from_le_bytes(w));
-        before.iter().copied().chain(words).collect()
-    };
-    let instructions: &[(u16, &[u32])] = &[
+    assemble(&[
         (CAPABILITY, &[10]),
         (ENTRY_POINT, &named(&[6, 50], "k")),
         (ENTRY_POINT, &named(&[6, 52], "__chip_var_info_v")),
@@ -50,7 +52,10 @@ fn sample() -> Vec<u8> {
         (STORE, &[67, 20]),
         (STORE, &[68, 22]),
         (FUNCTION_END, &[]),
-    ];
+    ])
+}
+
+fn assemble(instructions: &[(u16, &[u32])]) -> Vec<u8> {
     let mut words = vec![MAGIC, 0x0001_0300, 0, 100, 0];
     for &(opcode, operands) in instructions {
         words.push((operands.len() as u32 + 1) << 16 | u32::from(opcode));
@@ -80,6 +85,7 @@ fn a_module_is_summarised() {
             static_shared_memory: 48,
             subgroup_size: Some(32),
             has_emulated_twin: false,
+            frame_size: None,
         }],
         variables: vec![Variable {
             name: "v".into(),
@@ -89,6 +95,44 @@ fn a_module_is_summarised() {
         }],
     };
     assert_eq!(Module::read(&sample()), Ok(expected));
+}
+
+#[test]
+fn a_device_gets_either_a_kernel_or_its_twin() {
+    let twin = |name| [EMULATED_PREFIX, name].concat();
+    let frame_size = [crate::frames::SIZE_PREFIX, "barriers"].concat();
+    let image = assemble(&[
+        (ENTRY_POINT, &named(&[6, 50], "barriers")),
+        (ENTRY_POINT, &named(&[6, 51], &twin("barriers"))),
+        (ENTRY_POINT, &named(&[6, 52], "plain")),
+        (ENTRY_POINT, &named(&[6, 53], "warps")),
+        (ENTRY_POINT, &named(&[6, 54], &twin("warps"))),
+        (EXECUTION_MODE, &[53, 35, 32]),
+        (DECORATE, &named(&[32, 41], &frame_size)),
+        (TYPE_INT, &[1, 32, 0]),
+        (CONSTANT, &[1, 20, 4096]),
+        (TYPE_POINTER, &[10, 5, 1]),
+        (VARIABLE, &[10, 32, 5, 20]),
+        (FUNCTION, &[0, 50]),
+        (FUNCTION_END, &[]),
+        (FUNCTION, &[0, 52]),
+        (FUNCTION_END, &[]),
+        (FUNCTION, &[0, 53]),
+        (FUNCTION_END, &[]),
+    ]);
+    let module = Module::read(&image).unwrap();
+    for (threads, functions, frame_size) in [
+        (Threads::InWarps, [50, 52, 53], None),
+        (Threads::SideBySide, [50, 52, 54], None),
+        (Threads::InTurn, [51, 52, 54], Some(4096)),
+    ] {
+        let chosen = module.for_device(&image, threads).unwrap();
+        let index = Index::new(instruction::split(&chosen).unwrap().1).unwrap();
+        let expected = ["barriers", "plain", "warps"].into_iter().zip(functions);
+        assert!(index.entry_points().eq(expected), "{threads:?}");
+        let barriers = module.kernel("barriers").unwrap();
+        assert_eq!(barriers.frame_size_on(threads), frame_size);
+    }
 }
 
 #[test]

@@ -129,6 +129,7 @@ impl Kernel {
     fn instantiate(&self, device: Device) -> Result<&Instance> {
         let loaded = device.load(self.module)?;
         let (function, mut limits) = loaded.program.function(self.symbol)?;
+        (loaded.pools).provide(device, &*loaded.program, self.symbol)?;
         let most = self
             .max_threads
             .min(device.properties().max_threads_per_block);

@@ -125,6 +125,8 @@ pub(crate) trait Driver: Any + Send + Sync {
 /// A module that has been loaded on a device.
 pub(crate) trait Program: Send + Sync {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)>;
+    /// The size of a [frame](hipspv_format::frames), if the kernel needs any on this device.
+    fn frame_size(&self, kernel: &CStr) -> Option<u64>;
     /// The address and size of a variable, which must have at least `bytes`.
     fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)>;
     /// How many fault records launches can choose from: none if its kernels cannot fail.
@@ -145,7 +147,7 @@ pub(crate) trait Function: Send + Sync {
 }
 
 /// A name from a SPIR-V module, as runtimes take it.
-fn c_string(name: &str) -> CString {
+pub(crate) fn c_string(name: &str) -> CString {
     CString::new(name).expect("names end before a zero")
 }
 

@@ -8,10 +8,13 @@
 #define __HIPSPV_LIBRARY(name, type) __spirv_ocl_##name
 #define __HIPSPV_IMPORT __device__ __attribute__((const, nothrow))
 
-__HIPSPV_IMPORT size_t __spirv_BuiltInLocalInvocationId(int axis);
-__HIPSPV_IMPORT size_t __spirv_BuiltInWorkgroupId(int axis);
-__HIPSPV_IMPORT size_t __spirv_BuiltInWorkgroupSize(int axis);
-__HIPSPV_IMPORT size_t __spirv_BuiltInNumWorkgroups(int axis);
+// Lowering reads these from the built-in variables of those names. They have 32 bits here, because
+// the optimiser would otherwise do all sums of indices in 64, which halves a CPU's vectors.
+__HIPSPV_IMPORT unsigned __hipspv_BuiltInLocalInvocationId(int axis);
+__HIPSPV_IMPORT unsigned __hipspv_BuiltInWorkgroupId(int axis);
+__HIPSPV_IMPORT unsigned __hipspv_BuiltInWorkgroupSize(int axis);
+__HIPSPV_IMPORT unsigned __hipspv_BuiltInNumWorkgroups(int axis);
+
 __HIPSPV_IMPORT unsigned long long __spirv_ocl_u_mul_hi(unsigned long long, unsigned long long);
 __device__ void __spirv_ControlBarrier(int execution, int memory, int semantics) noexcept;
 __device__ void __spirv_MemoryBarrier(int memory, int semantics) noexcept;
@@ -46,10 +49,10 @@ enum : int { cross_device = 0, device = 1, workgroup = 2, subgroup = 3 };
 enum : int { all_memory = 0x10 | 0x100 | 0x200 };
 } // namespace spirv
 
-__HIPSPV_DEVICE u32 thread_index(int axis) { return __spirv_BuiltInLocalInvocationId(axis); }
-__HIPSPV_DEVICE u32 block_index(int axis) { return __spirv_BuiltInWorkgroupId(axis); }
-__HIPSPV_DEVICE u32 block_size(int axis) { return __spirv_BuiltInWorkgroupSize(axis); }
-__HIPSPV_DEVICE u32 grid_size(int axis) { return __spirv_BuiltInNumWorkgroups(axis); }
+__HIPSPV_DEVICE u32 thread_index(int axis) { return __hipspv_BuiltInLocalInvocationId(axis); }
+__HIPSPV_DEVICE u32 block_index(int axis) { return __hipspv_BuiltInWorkgroupId(axis); }
+__HIPSPV_DEVICE u32 block_size(int axis) { return __hipspv_BuiltInWorkgroupSize(axis); }
+__HIPSPV_DEVICE u32 grid_size(int axis) { return __hipspv_BuiltInNumWorkgroups(axis); }
 
 __HIPSPV_DEVICE void block_barrier() {
   __spirv_ControlBarrier(spirv::workgroup, spirv::workgroup, spirv::all_memory);

@@ -147,6 +147,19 @@ impl<'a> Builder<'a> {
         )
     }
 
+    /// The lesser of two unsigned integers.
+    pub(crate) fn lesser(&mut self, left: Id, right: Id) -> Id {
+        let is_less = self.compare(Op::ULessThan, left, right);
+        self.select(is_less, left, right)
+    }
+
+    /// Sets the unsigned integer at `pointer` to `value`, if that is less.
+    pub(crate) fn lower_to(&mut self, pointer: Id, value: Id) {
+        let before = self.load(pointer);
+        let after = self.lesser(before, value);
+        self.store(pointer, after);
+    }
+
     /// Truncates or zero-extends an integer.
     pub(crate) fn resize(&mut self, value: Id, bits: u32) -> Id {
         let ty = self.globals.int_type(bits);
@@ -175,6 +188,13 @@ impl<'a> Builder<'a> {
         self.emit(Op::Variable, pointer, &[StorageClass::Function as u32])
     }
 
+    /// Adds a local variable, and stores `value` in it.
+    pub(crate) fn local_with(&mut self, value: Id) -> Id {
+        let local = self.local(self.globals.type_of(value));
+        self.store(local, value);
+        local
+    }
+
     /// Adds a local variable that starts as a copy of the bytes at `source`.
     pub(crate) fn local_copy(&mut self, ty: Id, alignment: u64, source: Id) -> Id {
         let local = self.local(ty);
@@ -194,6 +214,12 @@ impl<'a> Builder<'a> {
 
     pub(crate) fn load(&mut self, pointer: Id) -> Id {
         self.emit(Op::Load, self.globals.pointee_of(pointer), &[pointer])
+    }
+
+    /// Loads the three numbers of a built-in variable.
+    pub(crate) fn axes(&mut self, variable: Id) -> [Id; 3] {
+        let (vector, long) = (self.load(variable), self.globals.int_type(64));
+        [0, 1, 2].map(|axis| self.emit(Op::CompositeExtract, long, &[vector, axis]))
     }
 
     pub(crate) fn store(&mut self, pointer: Id, value: Id) {
@@ -259,8 +285,7 @@ impl<'a> Builder<'a> {
     ) -> Id {
         let [head, inside, after] = [(); 3].map(|()| self.globals.fresh_id());
         let zero = self.globals.int(64, 0);
-        let counter = self.local(self.globals.type_of(zero));
-        self.store(counter, zero);
+        let counter = self.local_with(zero);
         self.fall_into(head);
         let count = self.load(counter);
         let condition = goes_on(self, count);

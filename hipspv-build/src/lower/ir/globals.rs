@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use spirv::{Decoration, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, LinkageType, Op, StorageClass};
 
 use super::{Id, Instruction, string_words};
 
@@ -49,6 +49,13 @@ impl Globals {
             ..Entry::default()
         });
         self.bound() - 1
+    }
+
+    /// An ID with the type and the decorations of `original`.
+    pub(crate) fn value_like(&mut self, original: Id) -> Id {
+        let id = self.value(self.type_of(original));
+        *self.decorations_mut(id) = self.decorations(original).to_vec();
+        id
     }
 
     pub(crate) fn type_of(&self, value: Id) -> Id {
@@ -182,6 +189,10 @@ impl Globals {
         Some((StorageClass::from_u32(args[0])?, args[1]))
     }
 
+    pub(crate) fn is_pointer(&self, value: Id) -> bool {
+        self.pointer(self.type_of(value)).is_some()
+    }
+
     /// The type that the pointer `value` points to.
     pub(crate) fn pointee_of(&self, value: Id) -> Id {
         self.pointer(self.type_of(value))
@@ -228,8 +239,24 @@ impl Globals {
     }
 
     /// Which of the device's built-in variables `id` is.
-    pub(crate) fn built_in(&self, id: Id) -> Option<spirv::BuiltIn> {
-        spirv::BuiltIn::from_u32(self.decorated(id, Decoration::BuiltIn).next()?[0])
+    pub(crate) fn built_in(&self, id: Id) -> Option<BuiltIn> {
+        BuiltIn::from_u32(self.decorated(id, Decoration::BuiltIn).next()?[0])
+    }
+
+    /// Finds or declares one of the built-in variables that have three axes.
+    pub(crate) fn built_in_variable(&mut self, which: BuiltIn) -> Id {
+        if let Some(id) = (1..self.bound()).find(|&id| self.built_in(id) == Some(which)) {
+            return id;
+        }
+        let long = self.int_type(64);
+        let axes = self.intern(Op::TypeVector, 0, &[long, 3]);
+        let variable = self.variable(StorageClass::Input, axes, None);
+        let mut linkage = string_words(&format!("__spirv_BuiltIn{which:?}"));
+        linkage.push(LinkageType::Import as u32);
+        self.decorate(variable, Decoration::LinkageAttributes, &linkage);
+        self.decorate(variable, Decoration::BuiltIn, &[which as u32]);
+        self.decorate(variable, Decoration::Constant, &[]);
+        variable
     }
 
     /// Whether `id` is declared here and would have to be defined elsewhere.
@@ -245,7 +272,7 @@ impl Globals {
     /// Gives `id` a name that runtimes can look for.
     pub(crate) fn export(&mut self, id: Id, name: &str) {
         let mut args = string_words(name);
-        args.push(spirv::LinkageType::Export as u32);
+        args.push(LinkageType::Export as u32);
         self.decorate(id, Decoration::LinkageAttributes, &args);
     }
 }

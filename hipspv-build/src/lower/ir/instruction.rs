@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirv::{Op, OpenclStd100Op as Cl};
+use spirv::{MemoryAccess, Op, OpenclStd100Op as Cl};
 
 /// Names a value, type, block or function. Zero names nothing.
 pub(crate) type Id = u32;
@@ -63,6 +63,21 @@ impl Instruction {
         }
     }
 
+    /// Whether this is a `volatile` load or store.
+    pub(crate) fn is_volatile(&self) -> bool {
+        match (self.op, &self.args[..]) {
+            (Op::Load, [_, access, ..]) | (Op::Store, [_, _, access, ..]) => {
+                access & MemoryAccess::VOLATILE.bits() != 0
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether this is an atomic operation. Its first operand is then the address.
+    pub(crate) fn is_atomic(&self) -> bool {
+        (Op::AtomicLoad..=Op::AtomicXor).contains(&self.op)
+    }
+
     fn is_id(&self, index: usize) -> bool {
         const REDUCTIONS: [(Op, Op); 2] = [
             (Op::GroupIAdd, Op::GroupSMax),
@@ -76,7 +91,7 @@ impl Instruction {
             Op::Store | Op::CopyMemory | Op::CompositeInsert | Op::VectorShuffle => index < 2,
             Op::AsmINTEL => index < 2,
             Op::CopyMemorySized | Op::BranchConditional => index < 3,
-            Op::TypePointer | Op::Variable | Op::SpecConstantOp => index > 0,
+            Op::TypePointer | Op::Variable | Op::SpecConstantOp | Op::Function => index > 0,
             Op::Switch => index < 2 || index % 3 == 1,
             Op::ExtInst => index != 1 && !(index + 1 == self.args.len() && self.ends_in_literal()),
             Op::GroupNonUniformBallotBitCount => index != 1,

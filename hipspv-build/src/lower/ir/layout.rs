@@ -10,11 +10,15 @@ impl Globals {
         self.layout(ty).0
     }
 
+    pub(crate) fn alignment_of(&self, ty: Id) -> u64 {
+        self.layout(ty).1
+    }
+
     /// The alignment of what `pointer` points to: the stated one, or else its type's.
     pub(crate) fn alignment_at(&self, pointer: Id) -> u64 {
         match self.decorated(pointer, Decoration::Alignment).next() {
             Some(args) => u64::from(args[0]),
-            None => self.layout(self.pointee_of(pointer)).1,
+            None => self.alignment_of(self.pointee_of(pointer)),
         }
     }
 

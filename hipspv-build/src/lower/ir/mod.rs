@@ -10,6 +10,7 @@ mod globals;
 mod graph;
 mod instruction;
 mod layout;
+mod loops;
 mod read;
 mod write;
 
@@ -22,6 +23,7 @@ pub(crate) use self::function::{Block, Function, postorder};
 pub(crate) use self::globals::Globals;
 pub(crate) use self::graph::Graph;
 pub(crate) use self::instruction::{Id, Instruction, Substitution, string_from, string_words};
+pub(crate) use self::loops::Loop;
 
 /// A whole program.
 #[derive(Default)]
@@ -33,6 +35,8 @@ pub(crate) struct Module {
     pub modes: Vec<(Id, Vec<u32>)>,
     pub globals: Globals,
     pub functions: Vec<Function>,
+    /// The functions that drivers are asked not to inline.
+    pub never_inlined: BTreeSet<Id>,
     /// Variables that only a runtime reads, and so must be written although no code uses them.
     annotations: Vec<Id>,
 }
@@ -57,10 +61,15 @@ impl Module {
     /// The functions that run an instruction that passes `test`, themselves or through calls.
     /// Callees must come before their callers, as pruning leaves them.
     pub(super) fn functions_reaching(&self, test: impl Fn(&Instruction) -> bool) -> BTreeSet<Id> {
+        self.callers_of(|function| function.instructions().any(&test))
+    }
+
+    /// The functions that pass `test`, and those that call them. Callees must come first.
+    pub(super) fn callers_of(&self, test: impl Fn(&Function) -> bool) -> BTreeSet<Id> {
         let mut found = BTreeSet::new();
         for function in &self.functions {
             let calls_one = |it: &Instruction| it.callee().is_some_and(|id| found.contains(&id));
-            if function.instructions().any(|it| test(it) || calls_one(it)) {
+            if !found.is_empty() && function.instructions().any(calls_one) || test(function) {
                 found.insert(function.id);
             }
         }

@@ -1,6 +1,8 @@
 //! From a [`Module`] to words.
 
-use spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, StorageClass};
+use spirv::{
+    AddressingModel, Capability, ExecutionModel, FunctionControl, MemoryModel, Op, StorageClass,
+};
 
 use super::{Function, Globals, Id, Instruction, Module, string_words};
 use crate::lower::Error;
@@ -21,7 +23,12 @@ impl Module {
         let mut code = Vec::new();
         for mut function in std::mem::take(&mut self.functions) {
             function.sort_blocks();
-            flatten(function, &mut self.globals, &mut code);
+            let mut control = FunctionControl::empty();
+            control.set(
+                FunctionControl::DONT_INLINE,
+                self.never_inlined.contains(&function.id),
+            );
+            flatten(function, control, &mut self.globals, &mut code);
         }
         let globals = &self.globals;
         let roots = code
@@ -143,16 +150,20 @@ impl Globals {
 }
 
 fn references(instruction: &Instruction) -> impl Iterator<Item = Id> {
-    // The first operand of `OpFunction` is a mask, which is always written as zero.
     instruction
         .operands()
         .chain([instruction.ty])
         .filter(|&id| id != 0)
 }
 
-/// Appends a function's instructions. It carries no hints: LLVM's backend marks a function that
-/// reads memory as `Const`, which drivers take to mean that it reads none.
-fn flatten(function: Function, globals: &mut Globals, code: &mut Vec<Instruction>) {
+/// Appends a function's instructions. It carries none of the compiler's hints: LLVM's backend marks
+/// a function that reads memory as `Const`, which drivers take to mean that it reads none.
+fn flatten(
+    function: Function,
+    control: FunctionControl,
+    globals: &mut Globals,
+    code: &mut Vec<Instruction>,
+) {
     let Function {
         id,
         returns,
@@ -167,7 +178,12 @@ fn flatten(function: Function, globals: &mut Globals, code: &mut Vec<Instruction
             .map(|&parameter| globals.type_of(parameter)),
     );
     let ty = globals.intern(Op::TypeFunction, 0, &signature);
-    code.push(Instruction::new(Op::Function, returns, id, &[0, ty]));
+    code.push(Instruction::new(
+        Op::Function,
+        returns,
+        id,
+        &[control.bits(), ty],
+    ));
     for (&parameter, &ty) in parameters.iter().zip(&signature[1..]) {
         code.push(Instruction::new(Op::FunctionParameter, ty, parameter, &[]));
     }

@@ -38,7 +38,7 @@ fn replace_lines(assembly: &str) -> String {
         // An array without a size, as `extern __shared__` has. In a struct, one element would
         // move what follows.
         if !line.starts_with('%') {
-            replace(&mut line, "[0 x ", "[1 x ");
+            syntax::replace(&mut line, "[0 x ", "[1 x ");
         }
         for operation in overflow::OPERATIONS
             .iter()
@@ -46,18 +46,11 @@ fn replace_lines(assembly: &str) -> String {
             .collect::<Vec<_>>()
         {
             let name = format!("{operation}.with.overflow.i");
-            replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
+            syntax::replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
         }
         let name = classify::NAME;
-        replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
+        syntax::replace(&mut line, &format!("@llvm.{name}"), &format!("@{name}"));
         repaired.extend([&line, "\n"]);
     }
     repaired + &relocator.finish()
-}
-
-fn replace(line: &mut String, token: &str, replacement: &str) {
-    let positions: Vec<usize> = syntax::find(line, token).collect();
-    for position in positions.into_iter().rev() {
-        line.replace_range(position..position + token.len(), replacement);
-    }
 }

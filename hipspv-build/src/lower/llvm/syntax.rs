@@ -53,6 +53,14 @@ pub(super) fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || "-$._".contains(character)
 }
 
+/// Replaces each `token` that is outside quotes.
+pub(super) fn replace(line: &mut String, token: &str, replacement: &str) {
+    let positions: Vec<usize> = find(line, token).collect();
+    for position in positions.into_iter().rev() {
+        line.replace_range(position..position + token.len(), replacement);
+    }
+}
+
 /// The names of the globals and functions that `text` mentions, without `@` or quotes.
 pub(super) fn symbols(text: &str) -> impl Iterator<Item = &str> {
     find(text, "@").map(|position| name_at(text, position)[1..].trim_matches('"'))

@@ -44,10 +44,7 @@ pub(super) fn expand(builder: &mut Builder<'_>, call: &Instruction, callee: &Fun
         .chain(callee.blocks.iter().map(|block| block.label))
         .filter(|&id| id != 0)
     {
-        let globals = &mut *builder.globals;
-        let new = globals.value(globals.type_of(old));
-        *globals.decorations_mut(new) = globals.decorations(old).to_vec();
-        renamed.insert(old, new);
+        renamed.insert(old, builder.globals.value_like(old));
     }
     let copy = |original: &Instruction| {
         let mut copy = original.clone();

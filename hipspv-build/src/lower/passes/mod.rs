@@ -21,9 +21,10 @@ mod retype;
 mod rounds;
 mod shared;
 mod subgroups;
+mod twins;
 mod unrepaired;
 mod variables;
-mod warps;
+mod whole_loops;
 
 use spirv::{Capability, Op, Scope, StorageClass};
 
@@ -51,15 +52,18 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
     prune::run(module)?;
     exits::run(module);
     printf::run(module)?;
-    let twins = warps::emulated_twins(module);
+    let twins = twins::make(module);
+    pointers::share(module);
     rounds::run(module);
     subgroups::run(module);
-    warps::add(module, twins);
+    whole_loops::run(module, &twins);
+    let twins = twins::add(module, twins);
 
     // Give kernels and variables the shape that runtimes expect.
     arguments::run(module)?;
     shared::run(module);
     variables::run(module);
+    twins::separate(module, &twins);
     pointers::annotate(module);
     rename_functions(module);
     drop_extensions(module);
@@ -104,7 +108,7 @@ fn is_barrier(globals: &Globals, instruction: &Instruction) -> bool {
 /// Whether a later pass has to see `instruction` together with the kernel that runs it.
 fn concerns_kernel(globals: &Globals, instruction: &Instruction) -> bool {
     is_barrier(globals, instruction)
-        || warps::is_warp_operation(globals, instruction)
+        || twins::is_warp_operation(globals, instruction)
         || exits::is_exit(globals, instruction)
         || printf::is_call(instruction)
         || instruction

@@ -1,8 +1,8 @@
-//! Supplies the operands that LLVM's backend leaves out or gets wrong.
+//! Supplies the thread's indices, and the operands that LLVM's backend gets wrong.
 
-use spirv::{BuiltIn, Decoration, LinkageType, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, Op};
 
-use crate::lower::ir::{Builder, Globals, Id, Instruction, Module, Substitution, string_words};
+use crate::lower::ir::{Globals, Id, Instruction, Module, Substitution};
 
 pub(super) fn run(module: &mut Module) {
     let Module {
@@ -22,9 +22,10 @@ pub(super) fn run(module: &mut Module) {
             if let Some(built_in) = index_function(builder.globals, &it) {
                 let variable = variables
                     .entry(it.args[0])
-                    .or_insert_with(|| index_variable(builder, built_in));
-                it.args[0] = builder.load(*variable);
-                it.op = Op::VectorExtractDynamic;
+                    .or_insert_with(|| builder.globals.built_in_variable(built_in));
+                let (axes, long) = (builder.load(*variable), builder.globals.int_type(64));
+                let index = builder.emit(Op::VectorExtractDynamic, long, &[axes, it.args[1]]);
+                (it.op, it.args) = (Op::UConvert, vec![index]);
             } else if is_mismatched(builder.globals, &it) {
                 it.args[0] = builder.emit(Op::UConvert, it.ty, &it.args[..1]);
             }
@@ -57,24 +58,11 @@ fn is_mismatched(globals: &Globals, instruction: &Instruction) -> bool {
         && globals.type_of(instruction.args[0]) != instruction.ty
 }
 
-/// The index that a call asks for. Before clang 22, the backend leaves these as calls.
+/// The index that a call from the built-in headers asks for.
 fn index_function(globals: &Globals, instruction: &Instruction) -> Option<BuiltIn> {
     let name = globals
         .name(instruction.callee()?)
-        .split_once("__spirv_BuiltIn")?
+        .split_once("__hipspv_BuiltIn")?
         .1;
     name.strip_suffix('i')?.parse().ok()
-}
-
-fn index_variable(builder: &mut Builder<'_>, built_in: BuiltIn) -> Id {
-    let globals = &mut *builder.globals;
-    let long = globals.int_type(64);
-    let axes = globals.intern(Op::TypeVector, 0, &[long, 3]);
-    let variable = globals.variable(StorageClass::Input, axes, None);
-    let mut linkage = string_words(&format!("__spirv_BuiltIn{built_in:?}"));
-    linkage.push(LinkageType::Import as u32);
-    globals.decorate(variable, Decoration::LinkageAttributes, &linkage);
-    globals.decorate(variable, Decoration::BuiltIn, &[built_in as u32]);
-    globals.decorate(variable, Decoration::Constant, &[]);
-    variable
 }

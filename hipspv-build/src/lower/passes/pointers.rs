@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirv::{Op, StorageClass};
+use spirv::{Decoration, FunctionParameterAttribute as Attribute, Op, StorageClass};
 
 use crate::lower::ir::{Id, Instruction, Module};
 
@@ -34,6 +34,25 @@ pub(super) fn run(module: &mut Module) {
             }
             builder.push(it);
         });
+    }
+}
+
+/// Takes `__restrict__` off the parameters of kernels whose threads meet. A GPU's driver would
+/// move accesses through them across a barrier.
+pub(super) fn share(module: &mut Module) {
+    let meets = |it: &Instruction| it.op == Op::ControlBarrier;
+    let restrict = [Decoration::FuncParamAttr as u32, Attribute::NoAlias as u32];
+    for kernel in module
+        .functions
+        .iter()
+        .filter(|it| it.instructions().any(meets))
+    {
+        for &parameter in &kernel.parameters {
+            module
+                .globals
+                .decorations_mut(parameter)
+                .retain(|it| *it != restrict);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
-//! Lets threads return while others still have barriers ahead, as they may on a GPU.
+//! Lets threads return while others still have barriers ahead, on a GPU that OpenCL drives.
 //!
-//! OpenCL wants every thread of a block at the same barrier; otherwise PoCL makes them all follow
-//! the last one. So such a kernel runs in rounds, with one barrier between them. A thread notes
+//! OpenCL wants every thread of a block at the same barrier. A CPU runs the kernel's twin, which
+//! has none, but a twin would leave most of a GPU idle. So there such a kernel runs in rounds, with one barrier between them. A thread notes
 //! where it will resume and goes to that barrier. One that has returned keeps coming back to it,
 //! until a round in which no thread had more to do.
 
@@ -9,15 +9,41 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
-use super::{demote, divergence, is_barrier};
-use crate::lower::ir::{Builder, Function, Globals, Graph, Id, Module, Substitution};
+use super::divergence::Divergence;
+use super::{demote, is_barrier};
+use crate::lower::ir::{Block, Builder, Function, Globals, Graph, Id, Module, Substitution};
 
 pub(super) fn run(module: &mut Module) {
     for kernel in &mut module.functions {
-        if divergence::leaves_before_barrier(&module.globals, kernel) {
+        if leaves_before_barrier(&module.globals, kernel) {
             schedule(kernel, &mut module.globals);
         }
     }
+}
+
+/// Whether a branch that threads may take differently has a barrier down one side only.
+/// The blocks must be sorted.
+fn leaves_before_barrier(globals: &Globals, kernel: &Function) -> bool {
+    let has_barrier = |block: &Block| block.body.iter().any(|it| is_barrier(globals, it));
+    if !kernel.blocks.iter().any(has_barrier) {
+        return false;
+    }
+    let graph = Graph::new(kernel);
+    let waits = graph.reaching((0..graph.exit).filter(|&at| has_barrier(&kernel.blocks[at])));
+    let returns = graph.reaching([graph.exit]);
+    let splits = |&at: &usize| {
+        let sides = &graph.successors[at];
+        sides.iter().any(|&side| waits[side])
+            && sides.iter().any(|&side| returns[side] && !waits[side])
+    };
+    let suspects: Vec<usize> = (0..graph.exit).filter(splits).collect();
+    if suspects.is_empty() {
+        return false;
+    }
+    let varying = Divergence::of(globals, kernel).varying;
+    suspects
+        .iter()
+        .any(|&at| varying.contains(&kernel.blocks[at].terminator().args[0]))
 }
 
 /// Where a thread goes when it leaves the kernel's own code.
@@ -61,8 +87,8 @@ fn schedule(kernel: &mut Function, globals: &mut Globals) {
         dispatch,
     };
 
-    // Resuming in the middle of a loop would give it a second entry, on which PoCL's compiler
-    // recurses without end. So such a loop starts each turn from the switch too.
+    // Resuming in the middle of a loop would give it a second entry, which compilers handle
+    // badly. So such a loop starts each turn from the switch too.
     for (latch, head) in back_edges_around_barriers(globals, kernel) {
         let (head, relay) = (kernel.blocks[head].label, globals.fresh_id());
         let terminator = kernel.blocks[latch]
@@ -169,7 +195,7 @@ fn write_rounds(builder: &mut Builder<'_>, frame: &mut Frame, start: Id) {
 }
 
 /// Writes a barrier for the whole block.
-pub(super) fn barrier(builder: &mut Builder<'_>) {
+fn barrier(builder: &mut Builder<'_>) {
     let semantics = MemorySemantics::SEQUENTIALLY_CONSISTENT
         | MemorySemantics::WORKGROUP_MEMORY
         | MemorySemantics::CROSS_WORKGROUP_MEMORY;

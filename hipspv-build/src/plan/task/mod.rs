@@ -35,6 +35,10 @@ pub(crate) enum Task {
         input: Utf8PathBuf,
         output: Utf8PathBuf,
     },
+    DropRestrict {
+        input: Utf8PathBuf,
+        output: Utf8PathBuf,
+    },
     Lower {
         input: Utf8PathBuf,
         /// LLVM assembly of the same sources, in which to find the line of an error.
@@ -77,6 +81,9 @@ impl Task {
             }
             Self::RepairForAmd { input, output } => {
                 files::write(output, lower::repair_for_amd(&files::read_text(input)?))?;
+            }
+            Self::DropRestrict { input, output } => {
+                files::write(output, lower::without_restrict(&files::read_text(input)?))?;
             }
             Self::Lower {
                 input,

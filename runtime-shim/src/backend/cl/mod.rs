@@ -13,6 +13,7 @@ use std::{fs, mem, ptr};
 
 use bytemuck::Pod;
 use hipspv_format::home;
+use hipspv_format::spirv::Threads;
 
 use self::api::*;
 use super::library::{Library, as_function};
@@ -245,11 +246,15 @@ impl DeviceId {
         self.kind() == DeviceKind::Cpu && capabilities & SVM_FINE_GRAIN_SYSTEM != 0
     }
 
-    /// Whether subgroups can serve as warps. A CPU's go wrong under divergence, and a driver that
-    /// lists no sizes does not promise to heed the one that a kernel asks for.
-    pub(super) fn has_warps(self) -> bool {
-        self.kind() != DeviceKind::Cpu
-            && !self.array::<usize>(DEVICE_SUB_GROUP_SIZES_INTEL).is_empty()
+    /// A driver that lists no subgroup sizes does not promise to heed the one that a kernel asks for.
+    pub(super) fn threads(self) -> Threads {
+        if self.kind() == DeviceKind::Cpu {
+            Threads::InTurn
+        } else if self.array::<usize>(DEVICE_SUB_GROUP_SIZES_INTEL).is_empty() {
+            Threads::SideBySide
+        } else {
+            Threads::InWarps
+        }
     }
 
     /// Whether the device can run HIP kernels.

@@ -6,16 +6,20 @@
 use std::env::{self, consts};
 use std::path::PathBuf;
 
+use hipspv_format::spirv;
+
 use super::Hardware;
+use crate::abi::Module;
 use crate::backend::cl::{self, Platform};
 use crate::backend::environment::{self, Variables};
 use crate::backend::library::{self, Library};
 use crate::selection::setting;
-use crate::{DeviceKind, Problem};
+use crate::{DeviceKind, Problem, module};
 
 const DEVICE_TYPE: &str = "CHIP_DEVICE_TYPE";
 const PLATFORM: &str = "CHIP_PLATFORM";
 const STRATEGY: &str = "CHIP_OCL_USE_ALLOC_STRATEGY";
+const BARRIER_METHOD: &str = "POCL_WORK_GROUP_METHOD";
 
 /// A device for chipStar.
 struct Choice {
@@ -26,13 +30,29 @@ struct Choice {
 }
 
 impl Choice {
-    fn variables(mut self) -> Variables {
-        // PoCL 7.1 reads past the end of the list of allocations that chipStar otherwise gives it.
-        if self.is_pocl && setting(STRATEGY).is_none() {
-            self.needed.push((STRATEGY, "svm".to_owned()));
+    fn variables(mut self, for_pocl: &Variables) -> Variables {
+        if self.is_pocl {
+            self.needed.extend_from_slice(for_pocl);
         }
         self.needed
     }
+}
+
+/// The variables that get around PoCL 7.1's faults, and that the user has not set.
+fn for_pocl() -> Variables {
+    // It reads past the end of the list of allocations that chipStar otherwise gives it.
+    let mut variables = vec![(STRATEGY, "svm".to_owned())];
+    // Its default method gets barriers wrong, and code from chipStar's SDK has no twins.
+    if module::registered().iter().any(is_from_sdk) {
+        variables.push((BARRIER_METHOD, "cbs".to_owned()));
+    }
+    variables.retain(|(name, _)| setting(name).is_none());
+    variables
+}
+
+fn is_from_sdk(module: &Module) -> bool {
+    let contents = module.spirv().map(spirv::Module::read);
+    matches!(contents, Some(Ok(contents)) if contents.needs_chipstar)
 }
 
 /// Loads the runtime, and has `start` call it for the first time.
@@ -58,11 +78,9 @@ pub(super) fn load(
 /// Sees to it that chipStar's variables name the best device that they allow.
 fn point_at_device() -> Result<Hardware, Problem> {
     let choose = || choose_device(&platforms()?);
-    if [DEVICE_TYPE, PLATFORM, STRATEGY]
-        .map(setting)
-        .contains(&None)
-    {
-        environment::set_if_alone(|| choose().map_or(Vec::new(), Choice::variables));
+    let for_pocl = for_pocl();
+    if !for_pocl.is_empty() || [DEVICE_TYPE, PLATFORM].map(setting).contains(&None) {
+        environment::set_if_alone(|| choose().map_or(Vec::new(), |it| it.variables(&for_pocl)));
     }
     let Choice {
         hardware, needed, ..

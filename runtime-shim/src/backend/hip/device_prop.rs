@@ -145,7 +145,8 @@ impl DeviceProp {
         target: Target,
     ) -> Properties {
         let int = |field| self.number(field) as u32;
-        let dim3 = |[x, y, z]: [Field; 3]| Dim3::new(int(x), int(y), int(z));
+        let threads = |field| int(field).min(Properties::HIP_MAX_THREADS);
+        let dim3 = |[x, y, z]: [u32; 3]| Dim3::new(x, y, z);
         Properties {
             name: self.text(0),
             kind,
@@ -155,9 +156,9 @@ impl DeviceProp {
             compute_units: int(COMPUTE_UNITS),
             clock_khz: int(CLOCK_RATE),
             warp_size: int(WARP_SIZE),
-            max_threads_per_block: int(MAX_THREADS).min(Properties::HIP_MAX_THREADS),
-            max_block: dim3(MAX_BLOCK),
-            max_grid: dim3(MAX_GRID),
+            max_threads_per_block: threads(MAX_THREADS),
+            max_block: dim3(MAX_BLOCK.map(threads)),
+            max_grid: dim3(MAX_GRID.map(int)),
             shared_memory_per_block: self.number(SHARED_MEMORY) as usize,
         }
     }
@@ -182,7 +183,7 @@ pub(crate) fn attribute(device: &Properties, can_share_memory: bool, attribute: 
     find(fields(device, can_share_memory), attribute).unwrap_or(0)
 }
 
-/// The value of an attribute that concerns how many blocks run at once, if it is one.
+/// The value of an attribute that concerns how many threads run at once, if it is one.
 pub(crate) fn residency_attribute(device: &Properties, attribute: i32) -> Option<i32> {
     find(residency(device), attribute)
 }
@@ -203,19 +204,23 @@ fn residency(device: &Properties) -> impl Iterator<Item = (Field, u64)> {
         (COMPUTE_UNITS, device.compute_units.into()),
         (BLOCKS_PER_UNIT, device.blocks_per_unit().into()),
         (THREADS_PER_UNIT, device.max_threads_per_block.into()),
+        (MAX_THREADS, device.max_threads_per_block.into()),
     ];
-    fields.into_iter()
+    fields
+        .into_iter()
+        .chain(each_axis(MAX_BLOCK, device.max_block))
+}
+
+fn each_axis(fields: [Field; 3], size: Dim3) -> impl Iterator<Item = (Field, u64)> {
+    fields.into_iter().zip(crate::Extent::dimensions(size))
 }
 
 fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (Field, u64)> {
-    let threads = u64::from(device.max_threads_per_block);
     let shared_memory = device.shared_memory_per_block as u64;
-    let dim3 = |fields: [Field; 3], size| fields.into_iter().zip(crate::Extent::dimensions(size));
     let numbers = [
         (MEMORY, device.memory),
         (SHARED_MEMORY, shared_memory),
         (WARP_SIZE, device.warp_size.into()),
-        (MAX_THREADS, threads),
         (CLOCK_RATE, device.clock_khz.into()),
         (MAX_PITCH, device.memory),
         (CONSTANT_MEMORY, device.memory),
@@ -233,6 +238,6 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (REGISTERS, 1 << 16),
         (MAJOR, 9),
     ];
-    let sizes = dim3(MAX_BLOCK, device.max_block).chain(dim3(MAX_GRID, device.max_grid));
+    let sizes = each_axis(MAX_GRID, device.max_grid);
     numbers.into_iter().chain(sizes).chain(residency(device))
 }

@@ -13,7 +13,9 @@ pub(super) mod rocm;
 use std::ffi::{CStr, c_void};
 use std::sync::Mutex;
 
-use self::api::{Api, SUCCESS, Status, call};
+use hipspv_format::spirv::Threads;
+
+use self::api::{Api, Key, SUCCESS, Status, call};
 use self::device_prop::{Abi, DeviceProp};
 pub(crate) use self::driver::HipDriver;
 use self::program::HipProgram;
@@ -21,6 +23,7 @@ use self::registrar::Registrar;
 use super::Program;
 use super::library::{Library, as_function};
 use crate::abi::Module;
+use crate::host::registry;
 use crate::sync::lock;
 use crate::{Backend, Device, DeviceKind, Error, Problem, Result, Runtime, Target};
 
@@ -30,7 +33,7 @@ pub(crate) struct Hip {
     library: Library,
     backend: Backend,
     /// The sort of its devices. chipStar drives only one sort at a time.
-    kind: DeviceKind,
+    pub(crate) kind: DeviceKind,
     device_count: i32,
     registrar: Mutex<Registrar>,
 }
@@ -133,6 +136,28 @@ impl Hip {
         program.is_some_and(|(driver, image)| {
             HipProgram::new(driver, device, module, image).fault_records() > 0
         })
+    }
+
+    /// The kernels of `module` that need a pool of frames, as host code knows them.
+    pub(crate) fn kernels_with_frames(&self, module: &Module) -> Vec<Key> {
+        let symbols = registry::symbols_of(module, 0).into_iter();
+        let with_frames = symbols.filter(|symbol| self.frame_size(module, symbol.name).is_some());
+        with_frames.map(|symbol| symbol.key).collect()
+    }
+
+    fn frame_size(&self, module: &Module, kernel: &CStr) -> Option<u64> {
+        let mut registrar = lock(&self.registrar);
+        let contents = registrar.forward(self, module)?.contents.as_ref()?;
+        let kernel = contents.kernel(kernel.to_str().ok()?)?;
+        kernel.frame_size_on(self.threads())
+    }
+
+    /// chipStar itself asks a GPU's driver for warps.
+    fn threads(&self) -> Threads {
+        match self.kind {
+            DeviceKind::Cpu => Threads::InTurn,
+            _ => Threads::InWarps,
+        }
     }
 
     /// The dynamic shared memory to ask for. OpenCL under chipStar refuses a size of zero.

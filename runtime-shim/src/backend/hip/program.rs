@@ -55,10 +55,7 @@ impl HipProgram {
                 .variables
                 .iter()
                 .any(|v| v.name == name && v.size >= size as u64),
-            (Some(contents), _) => contents
-                .kernels
-                .binary_search_by(|k| k.name.as_str().cmp(&name))
-                .is_ok(),
+            (Some(contents), _) => contents.kernel(&name).is_some(),
             (None, Kind::Variable { size, .. }) => self.defines(symbol, size),
             (None, _) => self.defines(symbol, 0),
         };
@@ -182,6 +179,10 @@ impl Program for HipProgram {
             }),
             limits,
         ))
+    }
+
+    fn frame_size(&self, kernel: &CStr) -> Option<u64> {
+        self.driver.hip.frame_size(&self.module, kernel)
     }
 
     fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)> {

@@ -4,6 +4,7 @@
 //! may pass them to any HIP call. Rust uses those too, as chipStar would give a variable that is
 //! registered twice two homes. Other symbols get a fresh key.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, c_char};
@@ -13,10 +14,10 @@ use hipspv_format::spirv;
 
 use super::Hip;
 use super::api::Key;
-use crate::abi::Module;
+use crate::abi::{Module, Wrapper};
 use crate::backend::{c_string, initializers};
 use crate::host::registry::{self, Kind, Symbol};
-use crate::{Backend, DeviceKind, Target};
+use crate::{Backend, Target};
 
 #[derive(Default)]
 pub(super) struct Registrar {
@@ -33,8 +34,6 @@ pub(super) struct Registered {
     forwarded: usize,
     /// What the SPIR-V holds, on chipStar.
     pub(super) contents: Option<spirv::Module>,
-    /// The kernels for which a twin that emulates warps is to run.
-    emulated: HashSet<String>,
     is_complete: bool,
 }
 
@@ -93,23 +92,23 @@ impl Registrar {
 
 impl Registered {
     fn new(hip: &Hip, module: &Module) -> Option<Self> {
-        let contents = match hip.backend {
-            Backend::Rocm => None,
+        let (contents, wrapper) = match hip.backend {
+            Backend::Rocm => (None, module.wrapper),
             _ => {
-                let mut images = module.images()?.into_iter();
-                let (_, image) = images.find(|(target, _)| *target == Target::Spirv)?;
-                Some(spirv::Module::read(image).ok()?)
+                let image = module.spirv()?;
+                let contents = spirv::Module::read(image).ok()?;
+                let wrapper = match contents.for_device(image, hip.threads()).ok()? {
+                    Cow::Borrowed(_) => module.wrapper,
+                    Cow::Owned(image) => Wrapper::leak(&Target::Spirv, &image),
+                };
+                (Some(contents), wrapper)
             }
         };
-        let kernels = contents.iter().flat_map(|contents| &contents.kernels);
-        let emulated =
-            kernels.filter(|kernel| kernel.has_emulated_twin && hip.kind == DeviceKind::Cpu);
         Some(Self {
             // SAFETY: the wrapper and its bundle are well formed, and last.
-            handle: unsafe { (hip.api.__hipRegisterFatBinary)(module.wrapper) },
+            handle: unsafe { (hip.api.__hipRegisterFatBinary)(wrapper) },
             keys: HashMap::new(),
             forwarded: 0,
-            emulated: emulated.map(|kernel| kernel.name.clone()).collect(),
             contents,
             is_complete: false,
         })
@@ -134,12 +133,7 @@ impl Registered {
         type AddSurface = unsafe extern "C" fn(Key, Key, Name, Name, i32, i32);
 
         self.keys.insert(name, key);
-        let name = match name.to_str() {
-            Ok(name) if self.emulated.contains(name) => {
-                c_string(&[spirv::EMULATED_PREFIX, name].concat()).into_raw()
-            }
-            _ => name.as_ptr(),
-        };
+        let name = name.as_ptr();
         let (api, handle, none) = (&hip.api, self.handle, ptr::null());
         // SAFETY: these are the calls that clang's constructors make, and each name lasts.
         unsafe {

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use std::ptr;
 
 use hipspv_format::fault;
-use hipspv_format::spirv::{self, Parameter};
+use hipspv_format::spirv::{self, Parameter, Threads};
 
 use super::binary::Binary;
 use super::context::{Context, Role, raw_stream};
@@ -22,6 +22,7 @@ use crate::{DevicePtr, Error, Result};
 pub(super) struct OpenClProgram {
     binary: Binary,
     module: Module,
+    threads: Threads,
     has_indirect_access: bool,
     kernels: HashMap<String, spirv::Kernel>,
     variables: HashMap<String, (DevicePtr<u8>, usize)>,
@@ -45,8 +46,12 @@ impl OpenClProgram {
                 feature,
             });
         }
+        let threads = context.device.threads();
+        let image = module.for_device(image, threads);
+        let image = image.map_err(|error| failure(error.to_string()))?;
         let mut program = Self {
-            binary: Binary::build(context, platform, image, module.kernels.len())
+            threads,
+            binary: Binary::build(context, platform, &image, module.kernels.len())
                 .map_err(failure)?,
             module: *source,
             has_indirect_access: module.has_indirect_access,
@@ -98,21 +103,19 @@ impl Program for OpenClProgram {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
         let kernel = self.kernels.get(&*symbol.to_string_lossy());
         let kernel = kernel.ok_or_else(|| self.module.lacks(symbol))?;
-        let is_emulated = kernel.has_emulated_twin && !self.binary.context.device.has_warps();
-        let prefix = if is_emulated {
-            spirv::EMULATED_PREFIX
-        } else {
-            ""
-        };
-        let name = [prefix, &kernel.name].concat();
         let function = OpenClFunction::new(
             &self.binary,
-            &name,
+            &kernel.name,
             kernel.parameters.clone(),
             self.has_indirect_access,
         )?;
         let limits = function.limits()?;
         Ok((Box::new(function), limits))
+    }
+
+    fn frame_size(&self, kernel: &CStr) -> Option<u64> {
+        let kernel = self.kernels.get(kernel.to_str().ok()?)?;
+        kernel.frame_size_on(self.threads)
     }
 
     fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)> {

@@ -107,6 +107,7 @@ mod tests {
                 static_shared_memory: 0,
                 subgroup_size: Some(32),
                 has_emulated_twin: false,
+                frame_size: None,
             }],
             variables: vec![],
         };

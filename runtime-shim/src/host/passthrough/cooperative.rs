@@ -3,13 +3,13 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use super::{device_at, hipLaunchKernel, stream, vendor, wrappers};
+use super::{device_at, hipLaunchKernel, is_on_cpu, stream, vendor, wrappers};
+use crate::Dim3;
 use crate::backend::RawStream;
 use crate::backend::hip::api::Key;
 use crate::backend::hip::device_prop::{self, Abi};
 use crate::host::status::{Code, run};
 use crate::host::{Address, Out, exports, occupancy, put};
-use crate::{DeviceKind, Dim3};
 
 exports!(
     hipLaunchCooperativeKernel,
@@ -18,9 +18,9 @@ exports!(
     hipOccupancyMaxPotentialBlockSize,
 );
 
-/// Our function of this name, if the device needs it. chipStar drives one device at a time.
+/// Our function of this name, if the device needs it.
 pub(super) fn supply(name: &str, exists: bool) -> Option<Address> {
-    if vendor().devices[0].properties().kind != DeviceKind::Cpu {
+    if !is_on_cpu() {
         return None;
     }
     find(name).or(properties::find(name).filter(|_| exists))

@@ -18,7 +18,7 @@ use crate::backend::hip::device_prop::Abi;
 use crate::backend::hip::{Hip, HipDriver};
 use crate::backend::{self, NullStreamOrder, RawStream};
 use crate::fault::Scope;
-use crate::{Device, Dim3, Result, Stream, fork};
+use crate::{Device, DeviceKind, Dim3, Launch, Result, Stream, fork};
 
 exports!(
     hipLaunchKernel,
@@ -145,6 +145,10 @@ fn hand_over() {
         {
             CAN_FAULT.store(true, Ordering::SeqCst);
         }
+        // Graphs launch kernels too, so these get their pools now. A failure is a launch's to report.
+        for key in hip.kernels_with_frames(&host.module) {
+            let _ = kernels::kernel(key).map(|kernel| kernel.limits(devices[0]));
+        }
     }
     IS_BEHIND.store(false, Ordering::SeqCst);
 }
@@ -179,6 +183,11 @@ unsafe fn stream(raw: RawStream) -> Result<Stream, Code> {
 }
 
 #[inline]
+fn is_on_cpu() -> bool {
+    vendor().hip.kind == DeviceKind::Cpu
+}
+
+#[inline]
 fn may_have_faults() -> bool {
     CAN_FAULT.load(Ordering::SeqCst)
 }
@@ -194,6 +203,13 @@ unsafe extern "C" fn hipLaunchKernel(
     // SAFETY: it is the caller's own call, with its own stream.
     run(|| unsafe {
         catch_up();
+        if is_on_cpu()
+            && let Ok(kernel) = kernels::kernel(key)
+        {
+            // A twin has room for HIP's largest block, and chipStar would allow larger ones.
+            let launch = Launch::new(grid, block).shared_memory(shared_memory);
+            return Ok(kernel.launch_raw(&stream(raw)?, &launch, args)?);
+        }
         let hip = vendor().hip;
         let shared_memory = hip.shared_memory_for(shared_memory);
         let launch = || {

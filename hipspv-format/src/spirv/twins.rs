@@ -1,0 +1,77 @@
+//! Picks, for one device, between each kernel and its twin.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use super::instruction::{self, op};
+use super::{EMULATED_PREFIX, Error, Kernel, Module};
+
+/// What a device can do with the threads of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// They run side by side, in warps of the size that a kernel asks for.
+    InWarps,
+    /// They run side by side, but in groups of the driver's choosing.
+    SideBySide,
+    /// The driver runs them in turn, as on a CPU.
+    InTurn,
+}
+
+impl Kernel {
+    /// Whether it is the twin that runs on such a device.
+    fn runs_as_twin(&self, threads: Threads) -> bool {
+        self.has_emulated_twin
+            && match threads {
+                Threads::InWarps => false,
+                Threads::SideBySide => self.subgroup_size.is_some(),
+                Threads::InTurn => true,
+            }
+    }
+
+    /// The size of each of the [frames](crate::frames) that it needs on such a device, if any.
+    pub fn frame_size_on(&self, threads: Threads) -> Option<u64> {
+        self.frame_size.filter(|_| self.runs_as_twin(threads))
+    }
+}
+
+impl Module {
+    /// Returns `image`, which this summarises, with one entry point for each kernel: the one that
+    /// runs on such a device, under the kernel's name. So a driver compiles no other.
+    pub fn for_device<'a>(
+        &self,
+        image: &'a [u8],
+        threads: Threads,
+    ) -> Result<Cow<'a, [u8]>, Error> {
+        let twinned = self.kernels.iter().filter(|it| it.has_emulated_twin);
+        let runs_as_twin: HashMap<&str, bool> = twinned
+            .map(|it| (it.name.as_str(), it.runs_as_twin(threads)))
+            .collect();
+        if runs_as_twin.is_empty() {
+            return Ok(Cow::Borrowed(image));
+        }
+        let mut chosen = image[..instruction::HEADER_SIZE].to_vec();
+        let (mut paired, mut dropped) = (HashSet::new(), HashSet::new());
+        for instruction in instruction::split(image)?.1 {
+            let instruction = instruction?;
+            match instruction.opcode {
+                op::ENTRY_POINT => {
+                    let (function, full_name) = (instruction.word(1), instruction.string(2));
+                    let name = full_name
+                        .strip_prefix(EMULATED_PREFIX)
+                        .unwrap_or(&full_name);
+                    let wants_twin = runs_as_twin.get(name);
+                    paired.extend(wants_twin.map(|_| function));
+                    if wants_twin.is_some_and(|&wanted| wanted != (name != full_name)) {
+                        dropped.insert(function);
+                    } else {
+                        instruction.write_with_string(2, name, &mut chosen);
+                    }
+                }
+                op::EXECUTION_MODE if dropped.contains(&instruction.word(0)) => {}
+                op::NAME if paired.contains(&instruction.word(0)) => {}
+                _ => instruction.write(&mut chosen),
+            }
+        }
+        Ok(Cow::Owned(chosen))
+    }
+}
