@@ -1,4 +1,4 @@
-// A HIP program, for hipspv and for hipcc: the cost of <<<>>>, and five kinds of kernel.
+// A HIP program, for hipspv and for hipcc: the cost of <<<>>>, and six kinds of kernel.
 #include "saxpy.hip"
 #include "timing.h"
 
@@ -39,6 +39,21 @@ __global__ void reduce(int n, const float *x, float *total) {
   if (threadIdx.x == 0) atomicAdd(total, partial[0]);
 }
 
+__device__ float warp_sum(float value) {
+  for (int step = warpSize / 2; step > 0; step /= 2) value += __shfl_down(value, step);
+  return value;
+}
+
+__global__ void reduce_by_shuffles(int n, const float *x, float *total) {
+  __shared__ float partial[32];
+  int i = blockIdx.x * 256 + threadIdx.x, lane = threadIdx.x % warpSize, warp = threadIdx.x / warpSize;
+  float sum = warp_sum(i < n ? x[i] : 0);
+  if (lane == 0) partial[warp] = sum;
+  __syncthreads();
+  if (warp == 0) sum = warp_sum(lane < 256 / warpSize ? partial[lane] : 0);
+  if (threadIdx.x == 0) atomicAdd(total, sum);
+}
+
 __global__ void maths(int n, const float *x, float *y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = sqrtf(x[i] + i) * expf(-x[i]) + sinf(0.001f * i) * logf(2 + x[i]);
@@ -60,5 +75,6 @@ int main() {
   kernel("matmul", [&] { matmul<<<tiles, tile>>>(x, x, y); });
   kernel("mandelbrot", [&] { mandelbrot<<<tiles, tile>>>(y); });
   kernel("reduce", [&] { reduce<<<count / 256, 256>>>(count, x, y); });
+  kernel("shuffles", [&] { reduce_by_shuffles<<<count / 256, 256>>>(count, x, y); });
   kernel("maths", [&] { maths<<<count / 256, 256>>>(count, x, y); });
 }

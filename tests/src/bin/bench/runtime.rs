@@ -139,6 +139,11 @@ pub(crate) fn measure() {
         }
     }
 
+    row(
+        "a reduction by shuffles, against one in shared memory",
+        all[1]["shuffles"],
+        all[1]["reduce"],
+    );
     on_hip_runtime(&rust);
 
     let start =

@@ -1,5 +1,6 @@
 //! Compiles the kernels, and writes and compiles the generated programs.
 
+mod cooperation;
 mod generator;
 
 use std::ops::Range;
@@ -36,7 +37,7 @@ fn main() {
 fn seeds() -> Range<u64> {
     println!("cargo::rerun-if-env-changed={SEEDS}");
     let Ok(text) = env::var(SEEDS) else {
-        return 0..50;
+        return 0..100;
     };
     let (first, end) = text.split_once("..").expect("the seeds are FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
@@ -63,6 +64,11 @@ fn compile_generated() {
             &generator::source(&name, seeds.clone()),
         ));
         batches += &format!("batch!({name}, {name}_on_device, {name}_on_host, {seeds:?});\n");
+
+        let name = format!("cooperating_{first}");
+        let (source, table) = cooperation::batch(seeds);
+        build.file(write(&format!("{name}.hip"), &source));
+        batches += &format!("cooperating!({name}, {table});\n");
     }
     write(
         "batches.rs",

@@ -1,4 +1,4 @@
-//! Generated programs give the same hashes on the device as on the host.
+//! Generated programs give the same results on the device as on the host.
 
 use hipspv::{Launch, Result};
 
@@ -45,6 +45,26 @@ macro_rules! batch {
                     assert_eq!(found, expected, "program {seed} on {input:x?}");
                 }
             }
+            Ok(())
+        }
+    };
+}
+
+/// Each program comes with its seed, its kernel, its launch, its argument and what it must leave.
+macro_rules! cooperating {
+    ($name:ident, $(($seed:literal, $kernel:ident, $grid:literal, $block:expr, $n:literal, $expected:expr)),*) => {
+        #[test]
+        fn $name() -> Result<()> {
+            let stream = crate::stream()?;
+            let mut wrong: Vec<u64> = Vec::new();
+            $(
+                let expected: &[u32] = &$expected;
+                let mut out = stream.zeros::<u32>(expected.len())?;
+                // SAFETY: the program writes what its model does.
+                unsafe { programs::$kernel(&stream, Launch::new($grid, $block), &mut out, $n)? };
+                wrong.extend((stream.download(&out)? != expected).then_some($seed));
+            )*
+            assert_eq!(wrong, [], "the seeds of the programs that differ from their models");
             Ok(())
         }
     };

@@ -10,7 +10,7 @@ mod statement;
 
 use std::ops::Range;
 
-use self::random::Random;
+pub(crate) use self::random::Random;
 use self::record::Record;
 
 /// How many numbers a program reads.
