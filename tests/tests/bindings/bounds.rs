@@ -62,7 +62,7 @@ fn clang_19_finds_them_with_rocms_headers() {
 #[test]
 fn a_device_is_held_to_its_own_targets_bound() {
     let package = Crate::new(
-        "bindings-bounds",
+        "bindings-bounds-crate",
         "[package.metadata.hipspv]\nsources = ['k.hip']\ntargets = ['spirv64', 'gfx1100']\n\
          for.spirv64.defines = ['N=8']\nfor.amd.defines = ['N=64']",
     );
