@@ -98,15 +98,16 @@ fn extensions(compiler: &Compiler) -> Vec<&'static str> {
 
 pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
     let names = extensions(image.compiler);
+    let dialect = Dialect {
+        version: VERSION,
+        extensions: &names,
+    };
+    let (direct, assembly) = starts(planner, image, &dialect);
     let route = Route {
         image,
-        dialect: Dialect {
-            version: VERSION,
-            extensions: &names,
-        },
-        raw: image.file("raw.spv"),
+        dialect,
+        raw: direct.outputs[0].clone(),
     };
-    let (direct, assembly) = route.starts(planner);
     let detour = route.by_repair(assembly.clone());
     let lower_repaired = Step {
         fallback: [
@@ -132,6 +133,39 @@ pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
     })
 }
 
+/// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
+/// It adds any earlier ones to the plan.
+fn starts(planner: &mut Planner, image: &Image, dialect: &Dialect) -> (Step, Step) {
+    let flags = optimizer_flags(&IN_SOURCE_ORDER);
+    let ([unit], []) = (image.module.units, &image.libraries[..]) else {
+        let bitcode = image.bitcode(planner, &flags);
+        let linked = image.link(planner, "spirv64", &bitcode);
+        return (
+            image.emit(&linked, dialect, &image.file("raw.spv")),
+            image.convert("spirv64", &linked, "-S", "ll"),
+        );
+    };
+    let mut compile = |extension, mode: &[&str]| {
+        planner.compile(unit, &image.view, extension, |it| {
+            it.args(mode).args(&flags)
+        })
+    };
+    // The driver knows no way from HIP to the backend, but the front end does.
+    let allowed = format!("-spirv-ext={}", dialect.extensions.join(","));
+    let one_process = [
+        "-c",
+        "-emit-llvm",
+        "-Xclang",
+        "-emit-obj",
+        "-mllvm",
+        &allowed,
+    ];
+    (
+        compile("raw.spv", &one_process),
+        compile("ll", &["-S", "-emit-llvm"]),
+    )
+}
+
 /// The ways to the compiler's own SPIR-V, and on from there.
 struct Route<'a> {
     image: &'a Image<'a>,
@@ -141,39 +175,6 @@ struct Route<'a> {
 }
 
 impl Route<'_> {
-    /// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
-    /// It adds any earlier ones to the plan.
-    fn starts(&self, planner: &mut Planner) -> (Step, Step) {
-        let (image, flags) = (self.image, optimizer_flags(&IN_SOURCE_ORDER));
-        let ([unit], []) = (image.module.units, &image.libraries[..]) else {
-            let bitcode = image.bitcode(planner, &flags);
-            let linked = image.link(planner, "spirv64", &bitcode);
-            return (
-                image.emit(&linked, &self.dialect, &self.raw),
-                image.convert("spirv64", &linked, "-S", "ll"),
-            );
-        };
-        let mut compile = |extension, mode: &[&str]| {
-            planner.compile(unit, &image.view, extension, |it| {
-                it.args(mode).args(&flags)
-            })
-        };
-        // The driver knows no way from HIP to the backend, but the front end does.
-        let allowed = format!("-spirv-ext={}", self.dialect.extensions.join(","));
-        let one_process = [
-            "-c",
-            "-emit-llvm",
-            "-Xclang",
-            "-emit-obj",
-            "-mllvm",
-            &allowed,
-        ];
-        (
-            compile("raw.spv", &one_process),
-            compile("ll", &["-S", "-emit-llvm"]),
-        )
-    }
-
     /// The step `assembly`, and those that repair what it makes and turn that into SPIR-V.
     fn by_repair(&self, assembly: Step) -> Vec<Step> {
         let image = self.image;
