@@ -23,53 +23,45 @@
 //! # Features
 //!
 //! - `opencl` (default): run SPIR-V on OpenCL drivers, without chipStar.
+//! - `hip` (default): run on ROCm and chipStar.
+//! - `host` (default): the HIP API for C++ host code.
+//! - `minimal`: leave out `hip` and `host` unless they are turned on. Without it both are always
+//!   compiled, even with `default-features = false`.
 //! - `half`: convert [`Half`] and [`Bfloat16`] to and from the `half` crate's types.
+
+#![cfg_attr(
+    any(feature = "minimal", not(feature = "opencl")),
+    allow(
+        dead_code,
+        unused_imports,
+        unused_macros,
+        reason = "the lower layers serve parts that are left out"
+    )
+)]
 
 #[doc(hidden)]
 pub mod abi;
+mod api;
 mod backend;
-mod device;
-mod error;
-mod event;
-mod exit;
-mod fault;
-mod fork;
-mod frames;
+mod driver;
+#[cfg(any(feature = "host", not(feature = "minimal")))]
 mod host;
-mod lanes;
-mod launch;
-mod ledger;
-mod memory;
-mod module;
-mod properties;
-mod quarantine;
-mod report;
-mod selection;
-mod stream;
-mod sync;
-mod transfer;
-mod types;
-mod variable;
+mod registration;
+mod support;
 
 pub use bytemuck;
 pub use hipspv_format::fault::Fault;
 pub use hipspv_format::target::Target;
 
-pub use crate::device::Device;
-pub use crate::error::{Error, Result};
-pub use crate::event::Event;
-pub use crate::launch::{Dim3, Extent, Launch, Limit};
-pub use crate::memory::{
-    Buffer, ConstPointer, ConstVoidPointer, DevicePtr, InPlace, MutPointer, MutVoidPointer, Null,
-    PinnedBuffer, Slice, SliceMut,
+pub use crate::api::types::half::{Bfloat16, Bfloat162, Half, Half2};
+pub use crate::api::types::vector;
+pub use crate::api::{
+    Buffer, ConstPointer, ConstVoidPointer, Device, Error, Event, InPlace, Launch, Limit,
+    MutPointer, MutVoidPointer, Null, PinnedBuffer, Result, Runtime, Slice, SliceMut, Stream,
+    Variable, runtimes,
 };
-pub use crate::module::modules;
-pub use crate::properties::{Backend, DeviceKind, Properties};
-pub use crate::report::{Problem, Runtime, runtimes};
-pub use crate::stream::Stream;
-pub use crate::types::half::{Bfloat16, Bfloat162, Half, Half2};
-pub use crate::types::vector;
-pub use crate::variable::Variable;
+pub use crate::driver::{Backend, DeviceKind, DevicePtr, Dim3, Extent, Problem, Properties};
+pub use crate::registration::modules;
 
 /// Includes the bindings that `hipspv_build::Build::compile` wrote under the same name.
 ///

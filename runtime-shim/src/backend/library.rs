@@ -2,9 +2,9 @@
 
 use std::ffi::{CStr, c_void};
 use std::path::{Path, PathBuf};
-use std::{env, fs, mem, ptr};
+use std::{env, mem, ptr};
 
-use crate::Problem;
+use crate::driver::Problem;
 
 const SEARCH_VARIABLE: &str = if cfg!(target_vendor = "apple") {
     "DYLD_LIBRARY_PATH"
@@ -83,26 +83,6 @@ pub(super) fn can_load() -> Result<(), Problem> {
         Err(Problem::StaticProgram)
     } else {
         Ok(())
-    }
-}
-
-/// Refuses a runtime in `folder` whose LLVM is already loaded for `rival`. Each brings its own
-/// clang, and LLVM aborts when a second one registers its options.
-pub(super) fn check_llvm(folder: &Path, rival: Option<Library>) -> Result<(), Problem> {
-    let Some(rival) = rival else {
-        return Ok(());
-    };
-    let files = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names = files.filter_map(|file| file.file_name().into_string().ok());
-    match names.find(|name| name.starts_with("libLLVM.so.") && Library::loaded(name).is_some()) {
-        None => Ok(()),
-        Some(name) => Err(Problem::Unloadable {
-            library: folder.join(name),
-            reason: format!(
-                "{} has that LLVM in use; choose one of the two with HIPSPV_BACKEND",
-                rival.path.display()
-            ),
-        }),
     }
 }
 

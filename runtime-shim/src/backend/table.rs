@@ -1,7 +1,5 @@
 //! Tables of the C functions that a runtime has.
 
-use std::ffi::CStr;
-
 /// Declares a table, with a constructor that looks each function up. A function may have a slot:
 /// its index in the runtime's own table.
 macro_rules! function_table {
@@ -26,7 +24,8 @@ macro_rules! function_table {
             pub(super) unsafe fn load(
                 find: impl Fn(&::std::ffi::CStr, &[usize]) -> *const ::std::ffi::c_void,
             ) -> ::std::result::Result<Self, &'static ::std::ffi::CStr> {
-                use $crate::backend::{library::as_function, table::c_name};
+                use $crate::backend::library::as_function;
+                use $crate::support::c_name;
 
                 Ok(Self {$(
                     $name: {
@@ -41,10 +40,3 @@ macro_rules! function_table {
 }
 
 pub(super) use function_table;
-
-pub(crate) const fn c_name(with_zero: &str) -> &CStr {
-    match CStr::from_bytes_with_nul(with_zero.as_bytes()) {
-        Ok(name) => name,
-        Err(_) => panic!("an identifier has no zero in it"),
-    }
-}

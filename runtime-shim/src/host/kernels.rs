@@ -4,15 +4,13 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
-use super::registry::{self, Kind, Symbol};
 use super::status::Code;
-use crate::abi::{Kernel, Module};
-use crate::backend::hip::api::Key;
-use crate::sync::lock;
+use crate::api::Kernel;
+use crate::registration::{HostSymbols, Key, Module, Symbol, SymbolKind};
+use crate::support::lock;
 
 /// A symbol that host code has registered.
 pub(super) struct Entry {
-    #[cfg(feature = "opencl")]
     pub(super) module: &'static Module,
     pub(super) symbol: Symbol,
     /// It means something only if the symbol is a function.
@@ -43,7 +41,7 @@ pub(super) fn find(key: Key) -> Option<&'static Entry> {
 
 #[inline]
 pub(super) fn kernel(key: Key) -> Result<&'static Kernel, Code> {
-    let entry = find(key).filter(|entry| matches!(entry.symbol.kind, Kind::Function));
+    let entry = find(key).filter(|entry| matches!(entry.symbol.kind, SymbolKind::Function));
     Ok(&entry.ok_or(Code::INVALID_FUNCTION)?.kernel)
 }
 
@@ -52,8 +50,8 @@ fn search(key: Key) -> Option<&'static Entry> {
     static ENTRIES: LazyLock<Mutex<HashMap<Key, &'static Entry>>> = LazyLock::new(Mutex::default);
     let mut entries = lock(&ENTRIES);
     if !entries.contains_key(&key) {
-        for host in registry::modules() {
-            for &symbol in lock(&host.symbols).iter() {
+        for host in HostSymbols::all() {
+            for symbol in HostSymbols::of(&host.module, 0) {
                 // As in HIP, the first to register an address keeps it.
                 entries
                     .entry(symbol.key)
@@ -72,7 +70,6 @@ impl Entry {
             symbol.name.to_str().unwrap_or_default(),
         );
         Box::leak(Box::new(Self {
-            #[cfg(feature = "opencl")]
             module,
             symbol,
             kernel,

@@ -2,12 +2,13 @@
 
 use std::sync::Mutex;
 
+use super::kernels;
+use super::out::{Out, put};
 use super::status::{Code, run};
-use super::{Out, kernels, put};
-use crate::backend::Timing;
-use crate::backend::hip::api::Key;
-use crate::sync::lock;
-use crate::{Device, Dim3, Event, Extent, Stream};
+use crate::api::{Device, Event, Stream};
+use crate::driver::{Dim3, Extent, Timing};
+use crate::registration::Key;
+use crate::support::lock;
 
 /// How many blocks fit on a compute unit, which has the threads and the shared memory of the
 /// largest block.
@@ -89,7 +90,7 @@ pub(super) fn cooperatively(
     let mut latest = lock(&LATEST);
     if let Some(earlier) = latest.iter().find(|event| event.device == device) {
         // SAFETY: the stream and the event are valid, and of this device.
-        unsafe { device.driver()?.wait(stream.raw, earlier.raw)? };
+        unsafe { device.driver()?.wait(stream.raw, earlier.owned.raw())? };
     }
     launch().into_result()?;
     let end = stream.mark(Timing::Off)?;

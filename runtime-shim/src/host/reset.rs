@@ -3,20 +3,18 @@
 
 use std::ptr;
 
-use super::status::{self, Code};
-use super::{registry, streams};
-use crate::abi::Module;
-use crate::backend::RawStream;
-use crate::fault::Scope;
-use crate::ledger::HOST_MEMORY;
-use crate::{Device, DevicePtr, Error};
+use super::status::Code;
+use super::{status, streams};
+use crate::api::{Device, Error, HOST_MEMORY, Scope};
+use crate::driver::{DevicePtr, RawStream};
+use crate::registration::{HostSymbols, Module};
 
 /// Destroys host code's streams and memory on `device`, forgets its errors, and restarts the
 /// variables of those of its modules that `may_have_run`.
 pub(super) fn reset(device: Device, may_have_run: impl Fn(&Module) -> bool) -> Result<(), Code> {
     let driver = device.driver()?;
     let wait = || driver.synchronize();
-    match device.faults().after(device, Scope::HostCode, wait) {
+    match device.wait_for(Scope::HostCode, wait) {
         Err(Error::Fault(fault)) => eprintln!("hipspv: {fault}"),
         outcome => outcome?,
     }
@@ -34,9 +32,9 @@ pub(super) fn reset(device: Device, may_have_run: impl Fn(&Module) -> bool) -> R
             unsafe { driver.free(memory, start)? };
         }
     }
-    for host in registry::modules() {
+    for host in HostSymbols::all() {
         if may_have_run(&host.module) {
-            device.load(&host.module)?.program.restart_variables()?;
+            device.with_loaded(&host.module, |loaded| loaded.program.restart_variables())?;
         }
     }
     status::hipGetLastError();

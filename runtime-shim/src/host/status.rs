@@ -1,23 +1,10 @@
 //! `hipError_t`, and each thread's last error.
 
-#![cfg_attr(
-    not(feature = "opencl"),
-    allow(dead_code, reason = "a vendor's runtime needs few of the codes")
-)]
-
 use std::cell::Cell;
-use std::ffi::{CStr, CString, c_char};
-use std::sync::OnceLock;
+use std::ffi::CStr;
 
-use super::exports;
-use crate::{Backend, Error, Limit, fork};
-
-exports!(
-    hipGetLastError = hipExtGetLastError,
-    hipPeekAtLastError,
-    hipGetErrorName,
-    hipGetErrorString
-);
+use crate::api::{Error, Limit};
+use crate::driver::{Backend, DriverError, refuse_after_fork};
 
 /// A `hipError_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +16,7 @@ macro_rules! codes {
         impl Code {
             $(pub(super) const $constant: Self = Self($number);)*
 
-            fn name_and_meaning(self) -> (&'static CStr, &'static CStr) {
+            pub(super) fn name_and_meaning(self) -> (&'static CStr, &'static CStr) {
                 match self {
                     $(Self::$constant => ($name, $meaning),)*
                     _ => Self::UNKNOWN.name_and_meaning(),
@@ -82,12 +69,20 @@ thread_local! {
 /// Runs the body of a HIP call, and notes its error.
 #[inline]
 pub(super) fn run(body: impl FnOnce() -> Result<(), Code>) -> Code {
-    let outcome = fork::check().map_err(Code::from).and_then(|()| body());
+    let outcome = refuse_after_fork()
+        .map_err(Code::from)
+        .and_then(|()| body());
     let code = outcome.err().unwrap_or(Code::SUCCESS);
     if code != Code::SUCCESS && code != Code::NOT_READY {
         LAST_ERROR.set(code);
     }
     code
+}
+
+impl From<DriverError> for Code {
+    fn from(error: DriverError) -> Self {
+        Error::from(error).into()
+    }
 }
 
 /// Prints the errors that a code alone would leave a mystery.
@@ -128,40 +123,4 @@ pub(super) extern "C" fn hipGetLastError() -> Code {
 
 pub(super) extern "C" fn hipPeekAtLastError() -> Code {
     LAST_ERROR.get()
-}
-
-extern "C" fn hipGetErrorName(code: Code) -> *const c_char {
-    code.name_and_meaning().0.as_ptr()
-}
-
-/// With no device, the text for that error says what was tried.
-extern "C" fn hipGetErrorString(code: Code) -> *const c_char {
-    static REASON: OnceLock<CString> = OnceLock::new();
-    match super::default_device() {
-        Err(error) if code == Code::NO_DEVICE => REASON
-            .get_or_init(|| CString::new(error.to_string()).unwrap_or_default())
-            .as_ptr(),
-        _ => code.name_and_meaning().1.as_ptr(),
-    }
-}
-
-/// Stands for a function with any parameters: in C, it is the caller that clears them away.
-pub(super) extern "C" fn not_supported() -> Code {
-    run(|| Err(Code::NOT_SUPPORTED))
-}
-
-/// Likewise.
-pub(super) extern "C" fn no_device() -> Code {
-    run(|| Err(Code::NO_DEVICE))
-}
-
-pub(super) mod without_device {
-    use super::{Code, exports, no_device};
-    use crate::host::{Out, put};
-
-    exports!(hipGetDeviceCount);
-
-    extern "C" fn hipGetDeviceCount(count: Out<'_, i32>) -> Code {
-        put(count, 0).err().unwrap_or(no_device())
-    }
 }

@@ -1,10 +1,9 @@
 //! The streams that host code has created, on any backend.
 
 use super::status::Code;
-use crate::backend::hip::api::STREAM_NON_BLOCKING;
-use crate::backend::{NullStreamOrder, RawStream};
-use crate::ledger::Ledger;
-use crate::{Device, Stream};
+use crate::api::{Device, Ledger, Stream};
+use crate::driver::hip_abi::STREAM_NON_BLOCKING;
+use crate::driver::{NullStreamOrder, RawStream};
 
 pub(super) static STREAMS: Ledger<NullStreamOrder> = Ledger::new();
 

@@ -8,13 +8,15 @@ use std::path::PathBuf;
 
 use hipspv_format::spirv;
 
-use super::Hardware;
-use crate::abi::Module;
-use crate::backend::cl::{self, Platform};
-use crate::backend::environment::{self, Variables};
-use crate::backend::library::{self, Library};
-use crate::selection::setting;
-use crate::{DeviceKind, Problem, module};
+use super::environment;
+use super::environment::Variables;
+use super::runtime::Hardware;
+use crate::backend::cl::Platform;
+use crate::backend::library::Library;
+use crate::backend::{cl, library};
+use crate::driver::{DeviceKind, Problem};
+use crate::registration::{Module, registered_modules};
+use crate::support::setting;
 
 const DEVICE_TYPE: &str = "CHIP_DEVICE_TYPE";
 const PLATFORM: &str = "CHIP_PLATFORM";
@@ -43,7 +45,7 @@ fn for_pocl() -> Variables {
     // It reads past the end of the list of allocations that chipStar otherwise gives it.
     let mut variables = vec![(STRATEGY, "svm".to_owned())];
     // Its default method gets barriers wrong, and code from chipStar's SDK has no twins.
-    if module::registered().iter().any(is_from_sdk) {
+    if registered_modules().iter().any(is_from_sdk) {
         variables.push((BARRIER_METHOD, "cbs".to_owned()));
     }
     variables.retain(|(name, _)| setting(name).is_none());
@@ -55,10 +57,8 @@ fn is_from_sdk(module: &Module) -> bool {
     matches!(contents, Some(Ok(contents)) if contents.needs_chipstar)
 }
 
-/// Loads the runtime, and has `start` call it for the first time.
-pub(super) fn load(
-    start: impl FnOnce(Library, Hardware) -> Result<(), Problem>,
-) -> Result<(), Problem> {
+/// Loads the runtime, and tells what it will run on.
+pub(super) fn load() -> Result<(Library, Hardware), Problem> {
     let name = [consts::DLL_PREFIX, "CHIP", consts::DLL_SUFFIX].concat();
     let candidates: Vec<_> = folders().iter().map(|folder| folder.join(&name)).collect();
     library::can_load()?;
@@ -72,7 +72,7 @@ pub(super) fn load(
         _ if is_loaded => choose_device(&platforms()?)?.hardware,
         _ => point_at_device()?,
     };
-    start(Library::loaded_or_first_of(&[&name], candidates)?, hardware)
+    Ok((Library::loaded_or_first_of(&[&name], candidates)?, hardware))
 }
 
 /// Sees to it that chipStar's variables name the best device that they allow.
@@ -153,7 +153,7 @@ fn choose_device(platforms: &[Platform]) -> Result<Choice, Problem> {
                             .then(|| platform.compute_units(device)),
                     },
                     needed: needed.map(|(name, value, _)| (name, value)).collect(),
-                    is_pocl: platform.text(cl::api::PLATFORM_NAME) == cl::POCL_PLATFORM,
+                    is_pocl: platform.text(cl::ffi::PLATFORM_NAME) == cl::POCL_PLATFORM,
                 });
             }
         }

@@ -1,56 +1,28 @@
 //! The [`Driver`] of a HIP device.
 
-use std::any::Any;
 use std::ptr;
 
-use super::Hip;
-use super::api::*;
+use super::device::HipDevice;
+use super::ffi::*;
 use super::program::HipProgram;
-use crate::abi::Module;
-use crate::backend::{
-    Completion, Driver, Memory, NullStreamOrder, Program, RawEvent, RawStream, Timing,
+use crate::driver::hip_abi::{
+    EVENT_DISABLE_TIMING, MEM_ATTACH_GLOBAL, MEMCPY_DEFAULT, STREAM_NON_BLOCKING,
 };
-use crate::sync::lock;
-use crate::{Device, DevicePtr, Error, Result};
-
-pub(crate) struct HipDriver {
-    pub(crate) hip: &'static Hip,
-    ordinal: i32,
-}
-
-impl HipDriver {
-    pub(super) fn new(hip: &'static Hip, ordinal: i32) -> Self {
-        Self { hip, ordinal }
-    }
-
-    pub(crate) fn of(device: Device) -> Option<&'static Self> {
-        (device.unguarded_driver() as &dyn Any).downcast_ref()
-    }
-
-    /// Makes this the calling thread's device.
-    pub(crate) fn make_current(&self) -> Result<()> {
-        // SAFETY: it takes no pointer.
-        unsafe { call!(self.hip, hipSetDevice(self.ordinal)) }
-    }
-
-    /// Runs `action` on this device, and leaves the thread's current device as other code set it.
-    #[inline]
-    pub(super) fn enter<T>(&self, action: impl FnOnce(&Hip) -> Result<T>) -> Result<T> {
-        let previous = self.hip.current_ordinal()?;
-        if previous == self.ordinal {
-            return action(self.hip);
-        }
-        self.make_current()?;
-        let result = action(self.hip);
-        Self::new(self.hip, previous).make_current().and(result)
-    }
-}
+use crate::driver::{
+    Completion, DevicePtr, Driver, DriverError, Emulation, LoadError, Memory, NullStreamOrder,
+    Program, Properties, RawEvent, RawStream, Result, Timing,
+};
+use crate::registration::Module;
 
 #[allow(
     unsafe_op_in_unsafe_fn,
     reason = "each method passes on handles and memory that its caller vouches for"
 )]
-impl Driver for HipDriver {
+impl Driver for HipDevice {
+    fn properties(&self) -> &Properties {
+        &self.hip.devices[self.ordinal]
+    }
+
     fn allocate(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
         let mut start = ptr::null_mut();
         // SAFETY: each call stores one pointer.
@@ -66,10 +38,10 @@ impl Driver for HipDriver {
         match allocated {
             Ok(()) if !start.is_null() => Ok(DevicePtr::from_raw(start)),
             Ok(())
-            | Err(Error::Driver {
+            | Err(DriverError::Call {
                 code: OUT_OF_MEMORY,
                 ..
-            }) => Err(Error::OutOfMemory {
+            }) => Err(DriverError::OutOfMemory {
                 bytes: bytes as u128,
             }),
             Err(error) => Err(error),
@@ -173,16 +145,15 @@ impl Driver for HipDriver {
         (self.hip.api.hipEventDestroy)(event);
     }
 
-    fn load(
-        &'static self,
-        device: Device,
-        module: &Module,
-        image: Option<&'static [u8]>,
-    ) -> Result<Box<dyn Program>> {
-        Ok(Box::new(HipProgram::new(self, device, module, image)))
+    fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError> {
+        Ok(Box::new(HipProgram::new(self, module)?))
     }
 
     fn unload_all(&self) {
-        lock(&self.hip.registrar).withdraw(self.hip);
+        self.registrar.withdraw_all();
+    }
+
+    fn emulation(&self) -> Option<&dyn Emulation> {
+        None
     }
 }

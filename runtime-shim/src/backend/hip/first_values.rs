@@ -6,10 +6,10 @@
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
-use super::Hip;
-use super::api::{Key, Status};
-use crate::Result;
-use crate::abi::Module;
+use super::ffi::Status;
+use super::runtime::Hip;
+use crate::driver::Result;
+use crate::registration::{Key, Module};
 
 /// `hipErrorNotSupported`.
 const NOT_SUPPORTED: Status = 801;

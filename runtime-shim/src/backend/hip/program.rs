@@ -5,85 +5,80 @@ use std::ptr;
 
 use hipspv_format::fault;
 
-use super::api::*;
+use super::code_object;
+use super::device::HipDevice;
+use super::ffi::*;
 use super::first_values::{FreshCopy, relocate};
-use super::{HipDriver, code_object};
-use crate::abi::Module;
-use crate::backend::{self, Completion, Driver, Function, Program, RawStream, c_string};
-use crate::host::registry::{self, Kind};
-use crate::launch::{Geometry, KernelLimits};
-use crate::sync::lock;
-use crate::{Backend, Device, DevicePtr, Error, Result};
+use crate::backend::shadows::initializers;
+use crate::driver::hip_abi::FunctionAttributes;
+use crate::driver::{
+    Backend, Completion, DevicePtr, Driver, DriverError, Function, Geometry, KernelLimits,
+    LoadError, Program, RawStream, Result, image_for,
+};
+use crate::registration::{HostSymbols, Key, Module, SymbolKind};
+use crate::support::c_string;
 
 pub(super) struct HipProgram {
-    driver: &'static HipDriver,
-    device: Device,
+    driver: &'static HipDevice,
     module: Module,
-    /// `None` if the bundle is compressed.
-    image: Option<&'static [u8]>,
+    is_compressed: bool,
 }
 
 struct HipFunction {
-    driver: &'static HipDriver,
+    driver: &'static HipDevice,
     key: Key,
 }
 
+/// Whether the code of `module` for `device` has a fault record. Nothing is compiled to tell.
+pub(crate) fn can_fault(device: &'static HipDevice, module: &Module) -> bool {
+    HipProgram::new(device, module).is_ok_and(|program| program.fault_records() > 0)
+}
+
 impl HipProgram {
-    pub(super) fn new(
-        driver: &'static HipDriver,
-        device: Device,
-        module: &Module,
-        image: Option<&'static [u8]>,
-    ) -> Self {
-        Self {
+    pub(super) fn new(driver: &'static HipDevice, module: &Module) -> Result<Self, LoadError> {
+        let is_compressed = image_for(module, &driver.properties().target)?.is_none();
+        Ok(Self {
             driver,
-            device,
             module: *module,
-            image,
-        }
+            is_compressed,
+        })
     }
 
     /// Registers a symbol. A runtime may abort when asked for one that its image lacks.
-    fn key(&self, symbol: &CStr, kind: Kind) -> Result<Key> {
-        let hip = self.driver.hip;
-        let mut registrar = lock(&hip.registrar);
-        let registered = registrar.complete(hip, &self.module);
-        let registered = registered.ok_or_else(|| self.module.no_code(self.device))?;
+    fn key(&self, symbol: &CStr, kind: SymbolKind) -> Result<Key, LoadError> {
         let name = symbol.to_string_lossy();
-        let exists = match (&registered.contents, kind) {
-            (Some(contents), Kind::Variable { size, .. }) => contents
-                .variables
-                .iter()
-                .any(|v| v.name == name && v.size >= size as u64),
-            (Some(contents), _) => contents.kernel(&name).is_some(),
-            (None, Kind::Variable { size, .. }) => self.defines(symbol, size),
-            (None, _) => self.defines(symbol, 0),
-        };
-        if !exists {
-            return Err(self.module.lacks(symbol));
-        }
-        Ok(registered.key(hip, symbol, kind))
+        let key = self.driver.registrar.with(&self.module, |registered| {
+            let exists = match (&registered.contents, kind) {
+                (Some(contents), SymbolKind::Variable { size, .. }) => contents
+                    .variables
+                    .iter()
+                    .any(|v| v.name == name && v.size >= size as u64),
+                (Some(contents), _) => contents.kernel(&name).is_some(),
+                (None, SymbolKind::Variable { size, .. }) => self.defines(symbol, size),
+                (None, _) => self.defines(symbol, 0),
+            };
+            exists.then(|| registered.key(self.driver.hip, symbol, kind))
+        });
+        key.ok_or(LoadError::NoCode)?
+            .ok_or_else(|| LoadError::lacks(symbol))
     }
 
     /// Whether the AMD image has `symbol`, as far as can be told.
     fn defines(&self, symbol: &CStr, size: usize) -> bool {
-        self.image
-            .is_none_or(|image| code_object::defines(image, symbol, size))
+        let image = image_for(&self.module, &self.driver.properties().target);
+        (image.ok().flatten()).is_none_or(|image| code_object::defines(image, symbol, size))
     }
 
     /// Restarts the variables on chipStar, by the module's own shadow kernels.
     fn run_initializers(&self) -> Result<()> {
         let hip = self.driver.hip;
-        let keys =
-            lock(&hip.registrar)
-                .complete(hip, &self.module)
-                .map_or(Vec::new(), |registered| {
-                    let names = registered.contents.iter().flat_map(backend::initializers);
-                    let names = Vec::from_iter(names.map(|name| c_string(&name)));
-                    let key = |name: &CString| registered.key(hip, name, Kind::Function);
-                    names.iter().map(key).collect()
-                });
-        for key in keys {
+        let keys = self.driver.registrar.with(&self.module, |registered| {
+            let names = registered.contents.iter().flat_map(initializers);
+            let names = Vec::from_iter(names.map(|name| c_string(&name)));
+            let key = |name: &CString| registered.key(hip, name, SymbolKind::Function);
+            Vec::from_iter(names.iter().map(key))
+        });
+        for key in keys.unwrap_or_default() {
             let driver = self.driver;
             let function = HipFunction { driver, key };
             // SAFETY: these kernels take no argument.
@@ -93,10 +88,10 @@ impl HipProgram {
     }
 
     /// Restarts the variables that host code has registered, on ROCm.
-    fn copy_first_values(&self) -> Result<()> {
-        let symbols = registry::symbols_of(&self.module, 0).into_iter();
+    fn copy_first_values(&self) -> Result<(), LoadError> {
+        let symbols = HostSymbols::of(&self.module, 0).into_iter();
         let variables = symbols.filter_map(|symbol| match symbol.kind {
-            Kind::Variable {
+            SymbolKind::Variable {
                 size: size @ 1.., ..
             } if self.defines(symbol.name, size) => Some((symbol.name, size)),
             _ => None,
@@ -123,36 +118,35 @@ impl HipProgram {
                     &twin_value,
                     live.addr().wrapping_sub(from.addr()),
                 );
-                copy(live, value.as_ptr())
+                Ok(copy(live, value.as_ptr())?)
             })
         })
     }
 
     /// The runtime compiles or loads the module on the first call that needs it.
-    fn explain(&self, error: Error) -> Error {
-        let Error::Driver {
+    fn explain(&self, error: DriverError) -> LoadError {
+        let DriverError::Call {
             backend: Backend::Rocm,
             code: NO_BINARY_FOR_GPU | INVALID_KERNEL_FILE,
             ..
         } = error
         else {
-            return error;
+            return error.into();
         };
-        if self.image.is_none() {
-            return self.module.no_code(self.device);
+        if self.is_compressed {
+            return LoadError::NoCode;
         }
         // ROCm 6 unpacks a bundle for one GPU after another, and stops at the first without code.
-        let gpus = &backend::runtimes(Backend::Rocm)[0].devices;
-        let mut earlier = gpus[..self.device.ordinal()].iter();
-        match earlier.find(|&&gpu| self.module.image(gpu).is_err()) {
-            None => error,
-            Some(gpu) => Error::Unsupported {
-                device: self.device.to_string(),
-                module: self.module.label,
+        let mut earlier = self.driver.hip.devices[..self.driver.ordinal].iter();
+        match earlier.find(|gpu| image_for(&self.module, &gpu.target).is_err()) {
+            None => error.into(),
+            Some(gpu) => LoadError::Unsupported {
+                device: self.driver.properties().title(),
                 feature: format!(
-                    "code for {gpu} too, which ROCm lists first; add `{}` to its targets, \
+                    "code for {} too, which ROCm lists first; add `{}` to its targets, \
                      or hide that GPU with HIP_VISIBLE_DEVICES",
-                    gpu.properties().target
+                    gpu.title(),
+                    gpu.target
                 ),
             },
         }
@@ -160,8 +154,8 @@ impl HipProgram {
 }
 
 impl Program for HipProgram {
-    fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
-        let key = self.key(symbol, Kind::Function)?;
+    fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits), LoadError> {
+        let key = self.key(symbol, SymbolKind::Function)?;
         let mut attributes = FunctionAttributes::default();
         // SAFETY: the key is registered, and the call fills in one `hipFuncAttributes`.
         let asked = self
@@ -182,11 +176,11 @@ impl Program for HipProgram {
     }
 
     fn frame_size(&self, kernel: &CStr) -> Option<u64> {
-        self.driver.hip.frame_size(&self.module, kernel)
+        self.driver.registrar.frame_size(&self.module, kernel)
     }
 
-    fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)> {
-        let key = self.key(symbol, Kind::variable(bytes))?;
+    fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize), LoadError> {
+        let key = self.key(symbol, SymbolKind::variable(bytes))?;
         let mut start = ptr::null_mut();
         // SAFETY: the key is registered, and the call stores one pointer.
         let asked = self
@@ -198,15 +192,15 @@ impl Program for HipProgram {
 
     /// HIP has no way to tell a kernel of any record but the first.
     fn fault_records(&self) -> usize {
-        let find = || self.key(fault::VARIABLE, Kind::variable(fault::SIZE));
+        let find = || self.key(fault::VARIABLE, SymbolKind::variable(fault::SIZE));
         // The build compresses no bundle that has a fault record.
-        usize::from(self.image.is_some() && find().is_ok())
+        usize::from(!self.is_compressed && find().is_ok())
     }
 
-    fn restart_variables(&self) -> Result<()> {
+    fn restart_variables(&self) -> Result<(), LoadError> {
         match self.driver.hip.backend {
             Backend::Rocm => self.copy_first_values(),
-            _ => self.run_initializers(),
+            _ => Ok(self.run_initializers()?),
         }
     }
 }

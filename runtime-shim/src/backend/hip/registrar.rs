@@ -8,19 +8,26 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
 use std::{mem, ptr};
 
 use hipspv_format::spirv;
+use hipspv_format::target::Target;
 
-use super::Hip;
-use super::api::Key;
-use crate::abi::{Module, Wrapper};
-use crate::backend::{c_string, initializers};
-use crate::host::registry::{self, Kind, Symbol};
-use crate::{Backend, Target};
+use super::runtime::Hip;
+use crate::backend::shadows::initializers;
+use crate::driver::Backend;
+use crate::registration::{HostSymbols, Key, Module, Symbol, SymbolKind, Wrapper};
+use crate::support::{c_string, lock};
+
+/// What one runtime has been told.
+pub(crate) struct Registrar {
+    hip: &'static Hip,
+    state: Mutex<State>,
+}
 
 #[derive(Default)]
-pub(super) struct Registrar {
+struct State {
     /// By [`Module::id`].
     modules: HashMap<usize, Registered>,
     /// Two modules may have one key for a template's instance. A runtime keeps the first.
@@ -38,13 +45,59 @@ pub(super) struct Registered {
 }
 
 impl Registrar {
+    pub(super) fn new(hip: &'static Hip) -> Self {
+        let state = Mutex::default();
+        Self { hip, state }
+    }
+
+    /// Tells the runtime of all that host code has registered in `module` so far.
+    pub(crate) fn forward(&self, module: &Module) {
+        lock(&self.state).forward(self.hip, module);
+    }
+
+    /// Like [`forward`](Self::forward), once host code has registered everything in `module`.
+    pub(crate) fn hand_over(&self, module: &Module) {
+        self.with(module, |_| ());
+    }
+
+    /// Hands `module` over and calls `action`, unless the module has nothing for this runtime.
+    pub(super) fn with<T>(
+        &self,
+        module: &Module,
+        action: impl FnOnce(&mut Registered) -> T,
+    ) -> Option<T> {
+        lock(&self.state).complete(self.hip, module).map(action)
+    }
+
+    /// The size of a frame of `kernel`, if it needs any on this runtime's devices.
+    pub(crate) fn frame_size(&self, module: &Module, kernel: &CStr) -> Option<u64> {
+        let mut state = lock(&self.state);
+        let contents = state.forward(self.hip, module)?.contents.as_ref()?;
+        let kernel = contents.kernel(kernel.to_str().ok()?)?;
+        kernel.frame_size_on(self.hip.threads())
+    }
+
+    /// Takes every module back from ROCm, which would otherwise mistake a library that is loaded
+    /// at the same address later for this one. chipStar would shut down for good.
+    pub(super) fn withdraw_all(&self) {
+        if self.hip.backend == Backend::Rocm {
+            let mut state = lock(&self.state);
+            for (_, registered) in mem::take(&mut *state).modules {
+                // SAFETY: the handle is the runtime's, and its devices are idle.
+                unsafe { (self.hip.api.__hipUnregisterFatBinary)(registered.handle) };
+            }
+        }
+    }
+}
+
+impl State {
     /// Registers `module` and what host code has in it. `None` if it has nothing for chipStar.
-    pub(super) fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
+    fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
         let registered = match self.modules.entry(module.id()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(Registered::new(hip, module)?),
         };
-        for symbol in registry::symbols_of(module, registered.forwarded) {
+        for symbol in HostSymbols::of(module, registered.forwarded) {
             registered.forwarded += 1;
             if !registered.keys.contains_key(symbol.name) && self.host_keys.insert(symbol.key) {
                 registered.add(hip, symbol);
@@ -55,18 +108,18 @@ impl Registrar {
 
     /// Also registers the rest of the image on chipStar, which leaves a variable that it is not
     /// told of without storage, and takes no more symbols once it has compiled a module.
-    pub(super) fn complete(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
+    fn complete(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
         let registered = self.forward(hip, module)?;
         if !mem::replace(&mut registered.is_complete, true) {
             let contents = registered.contents.iter();
             let kernels = contents
                 .clone()
                 .flat_map(|c| &c.kernels)
-                .map(|k| (&k.name, Kind::Function));
+                .map(|k| (&k.name, SymbolKind::Function));
             let shadows = Vec::from_iter(contents.clone().flat_map(initializers));
-            let kernels = kernels.chain(shadows.iter().map(|name| (name, Kind::Function)));
+            let kernels = kernels.chain(shadows.iter().map(|name| (name, SymbolKind::Function)));
             let variables = contents.flat_map(|c| &c.variables);
-            let variables = variables.map(|v| (&v.name, Kind::variable(v.size as usize)));
+            let variables = variables.map(|v| (&v.name, SymbolKind::variable(v.size as usize)));
             let symbols: Vec<_> = kernels
                 .chain(variables)
                 .map(|(name, kind)| (c_string(name), kind))
@@ -76,17 +129,6 @@ impl Registrar {
             }
         }
         Some(registered)
-    }
-
-    /// Takes every module back from ROCm, which would otherwise mistake a library that is loaded
-    /// at the same address later for this one. chipStar would shut down for good.
-    pub(super) fn withdraw(&mut self, hip: &Hip) {
-        if hip.backend == Backend::Rocm {
-            for (_, registered) in mem::take(self).modules {
-                // SAFETY: the handle is the runtime's, and its devices are idle.
-                unsafe { (hip.api.__hipUnregisterFatBinary)(registered.handle) };
-            }
-        }
     }
 }
 
@@ -115,7 +157,7 @@ impl Registered {
     }
 
     /// The key of a symbol, which is registered now if it has none.
-    pub(super) fn key(&mut self, hip: &Hip, name: &CStr, kind: Kind) -> Key {
+    pub(super) fn key(&mut self, hip: &Hip, name: &CStr, kind: SymbolKind) -> Key {
         if let Some(&key) = self.keys.get(name) {
             return key;
         }
@@ -138,15 +180,15 @@ impl Registered {
         // SAFETY: these are the calls that clang's constructors make, and each name lasts.
         unsafe {
             match kind {
-                Kind::Function => {
+                SymbolKind::Function => {
                     (api.__hipRegisterFunction)(
                         handle, key, name, name, -1, none, none, none, none, none,
                     );
                 }
-                Kind::Variable { size, is_constant } => {
+                SymbolKind::Variable { size, is_constant } => {
                     (api.__hipRegisterVar)(handle, key, name, name, 0, size, is_constant, 0);
                 }
-                Kind::Managed {
+                SymbolKind::Managed {
                     first_value,
                     size,
                     alignment,
@@ -155,7 +197,7 @@ impl Registered {
                         add(handle, key, first_value, name, size, alignment);
                     }
                 }
-                Kind::Texture {
+                SymbolKind::Texture {
                     dimensions,
                     is_normalized,
                 } => {
@@ -163,7 +205,7 @@ impl Registered {
                         add(handle, key, name, name, dimensions, is_normalized, 0);
                     }
                 }
-                Kind::Surface { dimensions } => {
+                SymbolKind::Surface { dimensions } => {
                     if let Some(add) = hip.function::<AddSurface>(c"__hipRegisterSurface") {
                         add(handle, key, name, name, dimensions, 0);
                     }

@@ -3,22 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::backend::library::{self, Library};
-use crate::{Backend, Problem, selection};
-
-/// Newest first.
-const NAMES: &[&str] = if cfg!(windows) {
-    &["amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"]
-} else if cfg!(target_vendor = "apple") {
-    &[]
-} else {
-    &[
-        "libamdhip64.so.7",
-        "libamdhip64.so.6",
-        "libamdhip64.so.5",
-        "libamdhip64.so",
-    ]
-};
+use crate::backend::library::Library;
+use crate::backend::llvm::ROCM_LIBRARIES;
+use crate::backend::{library, llvm};
+use crate::driver::Problem;
 
 /// AMD's kernel driver, and its stand-in under WSL.
 const GPU_FILES: [&str; 2] = ["/dev/kfd", "/dev/dxg"];
@@ -26,36 +14,33 @@ const GPU_FILES: [&str; 2] = ["/dev/kfd", "/dev/dxg"];
 /// The layer of ROCm that needs the kernel driver.
 const HSA: &str = "libhsa-runtime64.so.1";
 
-pub(super) fn load() -> Result<Library, Problem> {
-    let within = |folder: &Path| Vec::from_iter(NAMES.iter().map(|name| folder.join(name)));
+pub(super) fn load(is_demanded: bool) -> Result<Library, Problem> {
+    let within =
+        |folder: &Path| Vec::from_iter(ROCM_LIBRARIES.iter().map(|name| folder.join(name)));
     let mut folders = library::sdk_folders(&["ROCM_PATH", "HIP_PATH"]);
 
     // ROCm takes time to load, and brings an LLVM and a C++ library that can keep the CPU's driver
     // out. So where it could find no GPU, only a runtime that does without HSA is tried.
-    if !can_reach_gpus() && !selection::insists_on(Backend::Rocm) {
+    if !can_reach_gpus() && !is_demanded {
         folders.extend(library::search_path());
         folders.retain(|folder| !folder.join(HSA).exists());
         let candidates = folders.iter().flat_map(|folder| within(folder)).collect();
-        return Library::loaded_or_first_of(NAMES, candidates).map_err(|problem| match problem {
-            Problem::NotFound { .. } => Problem::NoKernelDriver,
-            other => other,
+        return Library::loaded_or_first_of(ROCM_LIBRARIES, candidates).map_err(|problem| {
+            match problem {
+                Problem::NotFound { .. } => Problem::NoKernelDriver,
+                other => other,
+            }
         });
     }
     for folder in folders.iter().filter(|folder| folder.join(HSA).exists()) {
-        library::check_llvm(folder, Library::loaded("libpocl.so.2"))?;
+        llvm::check_against_pocl(folder)?;
     }
     let mut candidates: Vec<_> = folders.iter().flat_map(|folder| within(folder)).collect();
-    candidates.extend(NAMES.iter().map(PathBuf::from));
+    candidates.extend(ROCM_LIBRARIES.iter().map(PathBuf::from));
     if cfg!(unix) {
         candidates.extend(within("/opt/rocm/lib".as_ref()));
     }
-    Library::loaded_or_first_of(NAMES, candidates)
-}
-
-/// ROCm's runtime, if it is in this process.
-#[cfg(feature = "opencl")]
-pub(in crate::backend) fn loaded() -> Option<Library> {
-    NAMES.iter().find_map(|name| Library::loaded(name))
+    Library::loaded_or_first_of(ROCM_LIBRARIES, candidates)
 }
 
 fn can_reach_gpus() -> bool {

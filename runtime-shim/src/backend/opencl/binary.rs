@@ -5,11 +5,11 @@ use std::ptr;
 
 use super::cache;
 use super::context::Context;
-use crate::Result;
-use crate::backend::c_string;
-use crate::backend::cl::POCL_PLATFORM;
-use crate::backend::cl::api::*;
-use crate::backend::cl::{self, DeviceId, Platform};
+use crate::backend::cl;
+use crate::backend::cl::ffi::*;
+use crate::backend::cl::{DeviceId, POCL_PLATFORM, Platform};
+use crate::driver::Result;
+use crate::support::c_string;
 
 /// To give out its binary PoCL compiles every kernel, and not only those that are launched. Modules
 /// with more kernels than this are left to its own cache.

@@ -1,42 +1,44 @@
-//! One device's OpenCL context, and the queues in it.
+//! One device's OpenCL context, and its memory. Device pointers are shared virtual memory.
 
+use std::alloc::{self, Layout};
+use std::collections::BTreeMap;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::marker::Marker;
-use super::memory::Allocations;
-use super::queue::Queue;
 use crate::backend::cl::DeviceId;
-use crate::backend::cl::api::*;
-use crate::backend::{NullStreamOrder, RawStream};
-use crate::quarantine::Quarantine;
-use crate::sync::{Lazy, lock};
-use crate::{DevicePtr, Result};
+use crate::backend::cl::ffi::*;
+use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, DriverError, Memory, Region, Result};
+use crate::support::{Lazy, lock};
 
-/// It is never released: kernels in `static`s refer to it.
+/// It is never released, since kernels in `static`s refer to it.
 pub(super) struct Context {
     pub(super) api: &'static Api,
     pub(super) device: DeviceId,
     pub(super) handle: Handle,
     pub(super) allocations: Mutex<Allocations>,
     /// Whether any allocation has been out of the reach of kernels.
-    pub(super) has_hidden_memory: AtomicBool,
-    /// How many commands the null stream has been given.
-    pub(super) null_commands: AtomicU64,
-    /// How many commands the streams that take turns with it have been given.
-    pub(super) ordered_commands: AtomicU64,
-    pub(super) placeholder: Lazy<DevicePtr<u8>>,
-    queues: Mutex<Vec<Arc<Queue>>>,
-    removed: Mutex<Quarantine<Weak<Queue>>>,
-    null_queue: Lazy<Arc<Queue>>,
+    has_hidden_memory: AtomicBool,
+    placeholder: Lazy<DevicePtr<u8>>,
 }
 
-/// How a queue stands to the null stream.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Null,
-    Other(NullStreamOrder),
+/// The live allocations of a context.
+#[derive(Default)]
+pub(super) struct Allocations {
+    by_address: BTreeMap<usize, Region>,
+    /// Changes whenever the set does.
+    pub(super) generation: u64,
+}
+
+impl Allocations {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Region> {
+        self.by_address.values()
+    }
+
+    pub(super) fn containing(&self, address: usize) -> Option<Region> {
+        let (start, allocation) = self.by_address.range(..=address).next_back()?;
+        (address - start < allocation.bytes).then_some(*allocation)
+    }
 }
 
 impl Context {
@@ -51,77 +53,102 @@ impl Context {
             handle,
             allocations: Mutex::default(),
             has_hidden_memory: AtomicBool::new(false),
-            null_commands: AtomicU64::new(0),
-            ordered_commands: AtomicU64::new(0),
             placeholder: Lazy::new(),
-            queues: Mutex::default(),
-            removed: Mutex::new(Quarantine::new()),
-            null_queue: Lazy::new(),
         })))
     }
 
-    pub(super) fn add_queue(&'static self, role: Role) -> Result<Arc<Queue>> {
-        let queue = Arc::new(Queue::new(self, role)?);
-        lock(&self.queues).push(Arc::clone(&queue));
-        Ok(queue)
+    pub(super) fn allocate(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
+        let is_visible_to_kernels = memory != Memory::Pinned || self.device.can_share_memory();
+        let start = match memory {
+            Memory::Device => self.allocate_svm(MEM_READ_WRITE, bytes)?,
+            _ if is_visible_to_kernels => {
+                self.allocate_svm(MEM_READ_WRITE | MEM_SVM_FINE_GRAIN_BUFFER, bytes)?
+            }
+            // SAFETY: no allocation is empty.
+            _ => or_out_of_memory(unsafe { alloc::alloc(host_layout(bytes)?) }, bytes)?,
+        };
+        let allocation = Region {
+            start,
+            bytes,
+            memory,
+            is_visible_to_kernels,
+        };
+        (self.has_hidden_memory).fetch_or(!is_visible_to_kernels, Ordering::Relaxed);
+        let mut allocations = lock(&self.allocations);
+        allocations
+            .by_address
+            .insert(start.as_raw().addr(), allocation);
+        allocations.generation += 1;
+        Ok(start)
     }
 
-    pub(super) fn remove_queue(&self, stream: RawStream) {
-        for queue in lock(&self.queues).extract_if(.., |queue| raw_stream(queue) == stream) {
-            lock(&self.removed).admit(Arc::downgrade(&queue));
+    /// Frees an allocation once `wait` has outlasted every command that may use it.
+    pub(super) fn free(
+        &self,
+        start: DevicePtr<u8>,
+        wait: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        // It leaves the list first, so that no launch after the wait is told of it.
+        let mut allocations = lock(&self.allocations);
+        let removed = allocations.by_address.remove(&start.as_raw().addr());
+        let allocation = removed.ok_or_else(|| error("clSVMFree", INVALID_VALUE))?;
+        allocations.generation += 1;
+        drop(allocations);
+
+        wait()?;
+        // SAFETY: it was allocated in this way, and no command uses it any more.
+        unsafe {
+            if allocation.is_visible_to_kernels {
+                (self.api.clSVMFree)(self.handle, start.as_raw());
+            } else {
+                alloc::dealloc(start.as_raw(), host_layout(allocation.bytes)?);
+            }
         }
+        Ok(())
     }
 
-    pub(super) fn role_of(&self, stream: RawStream) -> Option<Role> {
-        let queues = lock(&self.queues);
-        Some(
-            queues
-                .iter()
-                .find(|queue| raw_stream(queue) == stream)?
-                .role,
-        )
-    }
-
-    /// # Safety
-    ///
-    /// `stream` must be null, or a queue of this context that outlives the result.
+    /// Refuses pinned memory that a kernel cannot reach, which a driver may take without a word.
     #[inline]
-    pub(super) unsafe fn queue<'a>(&'static self, stream: RawStream) -> Result<&'a Queue> {
-        // SAFETY: promised by the caller.
-        match unsafe { stream.0.cast::<Queue>().as_ref() } {
-            Some(queue) => Ok(queue),
-            None => Ok(self.null_queue.get_or_try(|| self.add_queue(Role::Null))?),
-        }
+    pub(super) fn check_argument(&self, pointer: *const u8) -> Result<()> {
+        let is_hidden = self.has_hidden_memory.load(Ordering::Relaxed) && {
+            let found = lock(&self.allocations).containing(pointer.addr());
+            found.is_some_and(|allocation| !allocation.is_visible_to_kernels)
+        };
+        let status = if is_hidden {
+            INVALID_ARG_VALUE
+        } else {
+            SUCCESS
+        };
+        check("passing pinned memory to a kernel of this device", status)
     }
 
-    /// Markers after all that the chosen queues have been given.
-    pub(super) fn markers(&self, chosen: impl Fn(Role) -> bool) -> Result<Vec<Marker>> {
-        let queues = lock(&self.queues).clone();
-        let queues = queues.iter().filter(|queue| chosen(queue.role));
-        queues
-            .filter_map(|queue| queue.marker_if_busy().transpose())
-            .collect()
+    /// A little memory that is never used or freed.
+    pub(super) fn placeholder(&self) -> Result<DevicePtr<u8>> {
+        let allocate = || self.allocate_svm(MEM_READ_WRITE, ALLOCATION_ALIGNMENT);
+        self.placeholder.get_or_try(allocate).copied()
     }
 
-    /// Waits on markers, since `clFinish` need not return while another thread feeds the queue.
-    pub(super) fn synchronize(&self) -> Result<()> {
-        let waits = self
-            .markers(|_| true)?
-            .into_iter()
-            .map(|marker| marker.wait());
-        // A failure in one queue is no reason not to wait for the rest.
-        waits.reduce(Result::and).unwrap_or(Ok(()))
-    }
-
-    pub(super) fn check_first_launches(&self) -> Result<()> {
-        let queues = lock(&self.queues).clone();
-        queues
-            .iter()
-            .try_for_each(|queue| queue.check_first_launches())
+    pub(super) fn allocate_svm(&self, flags: u64, bytes: usize) -> Result<DevicePtr<u8>> {
+        // SAFETY: the context is live, and every device has a type with this alignment, `long16`.
+        let start = unsafe {
+            (self.api.clSVMAlloc)(self.handle, flags, bytes, ALLOCATION_ALIGNMENT as u32)
+        };
+        or_out_of_memory(start, bytes)
     }
 }
 
-/// The handle that host code knows a queue by.
-pub(super) fn raw_stream(queue: &Arc<Queue>) -> RawStream {
-    RawStream(Arc::as_ptr(queue).cast_mut().cast())
+fn host_layout(bytes: usize) -> Result<Layout> {
+    Layout::from_size_align(bytes, ALLOCATION_ALIGNMENT).map_err(|_| out_of_memory(bytes))
+}
+
+fn or_out_of_memory(start: *mut u8, bytes: usize) -> Result<DevicePtr<u8>> {
+    Some(DevicePtr::from_raw(start))
+        .filter(|start| !start.is_null())
+        .ok_or(out_of_memory(bytes))
+}
+
+fn out_of_memory(bytes: usize) -> DriverError {
+    DriverError::OutOfMemory {
+        bytes: bytes as u128,
+    }
 }

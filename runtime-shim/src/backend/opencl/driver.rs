@@ -1,95 +1,46 @@
 //! The [`Driver`] of an OpenCL device.
 
-use std::any::Any;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-use super::context::{Context, Role, raw_stream};
-use super::host_calls::HostCall;
+use super::context::Context;
 use super::marker::Marker;
-use super::memory::Allocation;
 use super::program::OpenClProgram;
-use super::queue::Queue;
-use crate::abi::Module;
-use crate::backend::cl::api::*;
+use super::queue::{Queue, Queues, Role, raw_stream};
+use crate::backend::cl::ffi::*;
 use crate::backend::cl::{DeviceId, Platform};
-use crate::backend::{
-    Completion, Driver, Memory, NullStreamOrder, Program, RawEvent, RawStream, Timing,
+use crate::driver::{
+    Completion, DevicePtr, Driver, Emulation, HostCall, LoadError, Memory, NullStreamOrder,
+    Program, Properties, RawEvent, RawStream, Region, Result, Timing, image_for,
 };
-use crate::sync::{Lazy, lock};
-use crate::{Device, DevicePtr, Result, exit};
+use crate::registration::Module;
+use crate::support::{Lazy, exit, lock};
 
-pub(crate) struct OpenClDriver {
+pub(super) struct OpenClDriver {
     platform: Platform,
     device: DeviceId,
-    context: Lazy<&'static Context>,
+    properties: Properties,
+    /// They and their context are made on the device's first use.
+    queues: Lazy<&'static Queues>,
 }
 
 impl OpenClDriver {
-    pub(super) fn new(platform: Platform, device: DeviceId) -> Self {
+    pub(super) fn new(platform: Platform, device: DeviceId, properties: Properties) -> Self {
         Self {
             platform,
             device,
-            context: Lazy::new(),
+            properties,
+            queues: Lazy::new(),
         }
     }
 
-    /// # Panics
-    ///
-    /// If `device` is of another backend.
-    pub(crate) fn of(device: Device) -> &'static Self {
-        let driver: &dyn Any = device.unguarded_driver();
-        driver.downcast_ref().expect("an OpenCL device")
-    }
-
-    /// Whether there can be memory that both the host and kernels use.
-    pub(crate) fn can_share_memory(&self) -> bool {
-        self.device.can_share_memory()
-    }
-
-    /// Whether kernels can use any of the host's memory.
-    pub(crate) fn reaches_all_memory(&self) -> bool {
-        self.device.reaches_all_memory()
-    }
-
-    pub(crate) fn allocation_at(&self, address: usize) -> Option<Allocation> {
-        lock(&self.context.get()?.allocations).containing(address)
-    }
-
-    pub(crate) fn allocated_bytes(&self) -> usize {
-        let total = |context: &&Context| lock(&context.allocations).iter().map(|a| a.bytes).sum();
-        self.context.get().map_or(0, total)
-    }
-
-    /// How `stream` was created, if it is one of this device's.
-    pub(crate) fn order_of(&self, stream: RawStream) -> Option<NullStreamOrder> {
-        match self.context.get()?.role_of(stream)? {
-            Role::Other(order) => Some(order),
-            Role::Null => None,
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `stream` must be valid, and of this device.
-    pub(crate) unsafe fn is_idle(&self, stream: RawStream) -> Result<bool> {
-        // SAFETY: promised by the caller.
-        unsafe { self.queue(stream)? }.is_idle()
-    }
-
-    /// Has another thread call `function` when its turn in `stream` comes.
-    ///
-    /// # Safety
-    ///
-    /// `stream` must be valid, and of this device.
-    pub(crate) unsafe fn call(&self, stream: RawStream, function: HostCall) -> Result<()> {
-        // SAFETY: promised by the caller.
-        unsafe { self.queue(stream)? }.call(function)
-    }
-
-    fn context(&self) -> Result<&'static Context> {
-        let make = || Context::new(self.device).inspect(|_| exit::finish_work_first());
-        self.context.get_or_try(make).copied()
+    fn queues(&self) -> Result<&'static Queues> {
+        let make = || {
+            let context = Context::new(self.device)?;
+            exit::finish_work_first();
+            Ok(Queues::new(context))
+        };
+        self.queues.get_or_try(make).copied()
     }
 
     /// # Safety
@@ -97,7 +48,7 @@ impl OpenClDriver {
     /// `stream` must be valid, and of this device.
     unsafe fn queue(&self, stream: RawStream) -> Result<&Queue> {
         // SAFETY: promised by the caller.
-        unsafe { self.context()?.queue(stream) }
+        unsafe { self.queues()?.queue(stream) }
     }
 
     /// # Safety
@@ -114,12 +65,17 @@ impl OpenClDriver {
     reason = "each method passes on handles and memory that its caller vouches for"
 )]
 impl Driver for OpenClDriver {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
     fn allocate(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
-        self.context()?.allocate(memory, bytes)
+        self.queues()?.context.allocate(memory, bytes)
     }
 
     unsafe fn free(&self, _: Memory, start: DevicePtr<u8>) -> Result<()> {
-        self.context()?.free(start)
+        let queues = self.queues()?;
+        queues.context.free(start, || queues.synchronize())
     }
 
     unsafe fn copy(
@@ -145,7 +101,7 @@ impl Driver for OpenClDriver {
 
     unsafe fn fill(&self, stream: RawStream, to: *mut u8, byte: u8, bytes: usize) -> Result<()> {
         let queue = self.queue(stream)?;
-        match self.allocation_at(to.addr()) {
+        match self.region_at(to.addr()) {
             // OpenCL fills only memory of its own.
             Some(pinned) if !pinned.is_visible_to_kernels => {
                 queue.finish().map(|()| to.write_bytes(byte, bytes))
@@ -155,12 +111,12 @@ impl Driver for OpenClDriver {
     }
 
     fn create_stream(&self, order: NullStreamOrder) -> Result<RawStream> {
-        Ok(raw_stream(&self.context()?.add_queue(Role::Other(order))?))
+        Ok(raw_stream(&self.queues()?.add_queue(Role::Other(order))?))
     }
 
     unsafe fn destroy_stream(&self, stream: RawStream) {
-        if let Some(context) = self.context.get() {
-            context.remove_queue(stream);
+        if let Some(queues) = self.queues.get() {
+            queues.remove_queue(stream);
         }
     }
 
@@ -169,9 +125,9 @@ impl Driver for OpenClDriver {
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.context.get().map_or(Ok(()), |context| {
-            let waited = context.synchronize();
-            context.check_first_launches().and(waited)
+        self.queues.get().map_or(Ok(()), |queues| {
+            let waited = queues.synchronize();
+            queues.check_first_launches().and(waited)
         })
     }
 
@@ -205,14 +161,52 @@ impl Driver for OpenClDriver {
         drop(ManuallyDrop::into_inner(self.marker(event)));
     }
 
-    fn load(
-        &'static self,
-        device: Device,
-        module: &Module,
-        image: Option<&'static [u8]>,
-    ) -> Result<Box<dyn Program>> {
-        let image = image.ok_or_else(|| module.no_code(device))?;
-        let program = OpenClProgram::load(self.context()?, &self.platform, module, image)?;
-        Ok(Box::new(program))
+    fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError> {
+        let image = image_for(module, &self.properties.target)?.ok_or(LoadError::NoCode)?;
+        Ok(Box::new(OpenClProgram::load(
+            self.queues()?,
+            &self.platform,
+            image,
+        )?))
+    }
+
+    fn emulation(&self) -> Option<&dyn Emulation> {
+        Some(self)
+    }
+}
+
+impl Emulation for OpenClDriver {
+    fn can_share_memory(&self) -> bool {
+        self.device.can_share_memory()
+    }
+
+    fn reaches_all_memory(&self) -> bool {
+        self.device.reaches_all_memory()
+    }
+
+    fn region_at(&self, address: usize) -> Option<Region> {
+        lock(&self.queues.get()?.context.allocations).containing(address)
+    }
+
+    fn allocated_bytes(&self) -> usize {
+        let allocations = self.queues.get().map(|it| lock(&it.context.allocations));
+        allocations.map_or(0, |all| all.iter().map(|region| region.bytes).sum())
+    }
+
+    fn order_of(&self, stream: RawStream) -> Option<NullStreamOrder> {
+        match self.queues.get()?.role_of(stream)? {
+            Role::Other(order) => Some(order),
+            Role::Null => None,
+        }
+    }
+
+    unsafe fn is_idle(&self, stream: RawStream) -> Result<bool> {
+        // SAFETY: promised by the caller.
+        unsafe { self.queue(stream)? }.is_idle()
+    }
+
+    unsafe fn call(&self, stream: RawStream, function: HostCall) -> Result<()> {
+        // SAFETY: promised by the caller.
+        unsafe { self.queue(stream)? }.call(function)
     }
 }

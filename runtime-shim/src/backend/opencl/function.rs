@@ -8,18 +8,16 @@ use std::sync::{Arc, Mutex};
 use hipspv_format::spirv::Parameter;
 
 use super::binary::Binary;
-use super::context::Context;
+use super::context::{Allocations, Context};
 use super::marker::Marker;
-use super::memory::Allocations;
-use super::queue::{Queue, State};
-use crate::Result;
-use crate::backend::cl::api::*;
-use crate::backend::{ALLOCATION_ALIGNMENT, Function, RawStream, c_string};
-use crate::launch::{Geometry, KernelLimits};
-use crate::sync::lock;
+use super::queue::{Queue, Queues, State};
+use crate::backend::cl::ffi::*;
+use crate::driver::{ALLOCATION_ALIGNMENT, Function, Geometry, KernelLimits, RawStream, Result};
+use crate::support::{c_string, lock};
 
 pub(super) struct OpenClFunction {
     context: &'static Context,
+    queues: &'static Queues,
     handle: Handle,
     parameters: Vec<Parameter>,
     /// Bytes of scratch memory for the spilled arguments.
@@ -41,6 +39,7 @@ struct History {
 
 impl OpenClFunction {
     pub(super) fn new(
+        queues: &'static Queues,
         binary: &Binary,
         name: &str,
         parameters: Vec<Parameter>,
@@ -49,6 +48,7 @@ impl OpenClFunction {
         let (context, symbol) = (binary.context, c_string(name));
         Ok(Self {
             context,
+            queues,
             // SAFETY: the program is live and built.
             handle: unsafe {
                 create!(context.api, clCreateKernel(binary.handle, symbol.as_ptr()))?
@@ -230,7 +230,7 @@ impl Function for OpenClFunction {
         args: *const *const c_void,
     ) -> Result<()> {
         // SAFETY: promised by the caller.
-        unsafe { self.enqueue(self.context.queue(stream)?, geometry, args) }
+        unsafe { self.enqueue(self.queues.queue(stream)?, geometry, args) }
     }
 }
 

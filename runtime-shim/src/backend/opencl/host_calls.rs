@@ -5,11 +5,8 @@ use std::thread;
 
 use super::context::Context;
 use super::marker::Marker;
-use crate::Result;
-use crate::backend::cl::api::*;
-
-/// What host code asked to have run.
-pub(crate) type HostCall = Box<dyn FnOnce() + Send>;
+use crate::backend::cl::ffi::*;
+use crate::driver::{HostCall, Result};
 
 /// A function, the event that it waits for, and the one that its queue waits for meanwhile.
 type Job = (HostCall, Marker, Marker);

@@ -3,9 +3,8 @@
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-use crate::Result;
-use crate::backend::RawEvent;
-use crate::backend::cl::api::*;
+use crate::backend::cl::ffi::*;
+use crate::driver::{RawEvent, Result};
 
 /// An event that is released on drop. The queues that its methods take must be live.
 pub(super) struct Marker {

@@ -8,20 +8,20 @@ use hipspv_format::fault;
 use hipspv_format::spirv::{self, Parameter, Threads};
 
 use super::binary::Binary;
-use super::context::{Context, Role, raw_stream};
 use super::function::OpenClFunction;
-use super::queue::Queue;
+use super::queue::{Queue, Queues, Role, raw_stream};
 use super::requirements;
-use crate::abi::Module;
 use crate::backend::cl::Platform;
-use crate::backend::cl::api::DEVICE_NAME;
-use crate::backend::{self, ALLOCATION_ALIGNMENT, Function, Memory, NullStreamOrder, Program};
-use crate::launch::{Geometry, KernelLimits};
-use crate::{DevicePtr, Error, Result};
+use crate::backend::cl::ffi::DEVICE_NAME;
+use crate::backend::shadows::initializers;
+use crate::driver::{
+    ALLOCATION_ALIGNMENT, DevicePtr, Function, Geometry, KernelLimits, LoadError, Memory,
+    NullStreamOrder, Program, Result,
+};
 
 pub(super) struct OpenClProgram {
     binary: Binary,
-    module: Module,
+    queues: &'static Queues,
     threads: Threads,
     has_indirect_access: bool,
     kernels: HashMap<String, spirv::Kernel>,
@@ -31,18 +31,16 @@ pub(super) struct OpenClProgram {
 
 impl OpenClProgram {
     pub(super) fn load(
-        context: &'static Context,
+        queues: &'static Queues,
         platform: &Platform,
-        source: &Module,
         image: &[u8],
-    ) -> Result<Self> {
-        let label = source.label;
-        let failure = |log| Error::Build { module: label, log };
+    ) -> Result<Self, LoadError> {
+        let context = queues.context;
+        let failure = |log| LoadError::Build { log };
         let mut module = spirv::Module::read(image).map_err(|error| failure(error.to_string()))?;
         if let Some(feature) = requirements::unmet(&module, context.device) {
-            return Err(Error::Unsupported {
+            return Err(LoadError::Unsupported {
                 device: context.device.text(DEVICE_NAME),
-                module: label,
                 feature,
             });
         }
@@ -53,7 +51,7 @@ impl OpenClProgram {
             threads,
             binary: Binary::build(context, platform, &image, module.kernels.len())
                 .map_err(failure)?,
-            module: *source,
+            queues,
             has_indirect_access: module.has_indirect_access,
             kernels: module
                 .kernels
@@ -61,10 +59,10 @@ impl OpenClProgram {
                 .map(|k| (k.name.clone(), k))
                 .collect(),
             variables: HashMap::new(),
-            initializers: backend::initializers(&module),
+            initializers: initializers(&module),
         };
         if module.has_reset_kernel || !module.variables.is_empty() {
-            with_queue(context, |queue| program.start_variables(&module, queue))?;
+            with_queue(queues, |queue| program.start_variables(&module, queue))?;
         }
         Ok(program)
     }
@@ -92,7 +90,7 @@ impl OpenClProgram {
 
     fn run_shadow(&self, queue: &Queue, name: &str, pointer: Option<DevicePtr<u8>>) -> Result<()> {
         let parameters = Vec::from_iter(pointer.map(|_| Parameter::Pointer));
-        let function = OpenClFunction::new(&self.binary, name, parameters, true)?;
+        let function = OpenClFunction::new(self.queues, &self.binary, name, parameters, true)?;
         let args = Vec::from_iter(pointer.as_ref().map(|p| ptr::from_ref(p).cast()));
         // SAFETY: a binding kernel takes the address of its variable, and the others take nothing.
         unsafe { function.enqueue(queue, &Geometry::ONE_THREAD, args.as_ptr()) }
@@ -100,10 +98,11 @@ impl OpenClProgram {
 }
 
 impl Program for OpenClProgram {
-    fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits)> {
+    fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits), LoadError> {
         let kernel = self.kernels.get(&*symbol.to_string_lossy());
-        let kernel = kernel.ok_or_else(|| self.module.lacks(symbol))?;
+        let kernel = kernel.ok_or_else(|| LoadError::lacks(symbol))?;
         let function = OpenClFunction::new(
+            self.queues,
             &self.binary,
             &kernel.name,
             kernel.parameters.clone(),
@@ -118,11 +117,11 @@ impl Program for OpenClProgram {
         kernel.frame_size_on(self.threads)
     }
 
-    fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize)> {
+    fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize), LoadError> {
         let variable = self.variables.get(&*symbol.to_string_lossy()).copied();
         variable
             .filter(|&(_, size)| size >= bytes)
-            .ok_or_else(|| self.module.lacks(symbol))
+            .ok_or_else(|| LoadError::lacks(symbol))
     }
 
     fn fault_records(&self) -> usize {
@@ -130,15 +129,15 @@ impl Program for OpenClProgram {
         records.map_or(0, |(_, bytes)| bytes / fault::SIZE)
     }
 
-    fn restart_variables(&self) -> Result<()> {
-        with_queue(self.binary.context, |queue| self.initialize(queue))
+    fn restart_variables(&self) -> Result<(), LoadError> {
+        Ok(with_queue(self.queues, |queue| self.initialize(queue))?)
     }
 }
 
 /// Has `work` fill a queue that waits for no other, and waits for it.
-fn with_queue(context: &'static Context, work: impl FnOnce(&Queue) -> Result<()>) -> Result<()> {
-    let queue = context.add_queue(Role::Other(NullStreamOrder::Independent))?;
+fn with_queue(queues: &'static Queues, work: impl FnOnce(&Queue) -> Result<()>) -> Result<()> {
+    let queue = queues.add_queue(Role::Other(NullStreamOrder::Independent))?;
     let outcome = work(&queue).and(queue.finish());
-    context.remove_queue(raw_stream(&queue));
+    queues.remove_queue(raw_stream(&queue));
     outcome
 }

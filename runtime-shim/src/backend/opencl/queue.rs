@@ -1,25 +1,44 @@
-//! A HIP stream, as an in-order command queue.
+//! HIP's streams, as in-order command queues that take turns with a null stream.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::{mem, ptr};
 
-use super::context::{Context, Role};
-use super::host_calls::{Caller, HostCall};
+use super::context::Context;
+use super::host_calls::Caller;
 use super::marker::Marker;
-use super::memory::Scratch;
-use crate::Result;
-use crate::backend::cl::api::*;
-use crate::backend::{NullStreamOrder, Timing};
-use crate::sync::lock;
+use super::scratch::Scratch;
+use crate::backend::cl::ffi::*;
+use crate::driver::{HostCall, NullStreamOrder, RawStream, Result, Timing};
+use crate::support::{Lazy, Quarantine, lock};
 
 /// A thread that queues work waits once it is between one and two times this many commands
 /// ahead of the device. OpenCL's queues have no bound, and each command takes memory.
 const WINDOW: u64 = 1024;
 
+/// The queues of one context.
+pub(super) struct Queues {
+    pub(super) context: &'static Context,
+    /// How many commands the null stream has been given.
+    null_commands: AtomicU64,
+    /// How many commands the streams that take turns with it have been given.
+    ordered_commands: AtomicU64,
+    queues: Mutex<Vec<Arc<Queue>>>,
+    removed: Mutex<Quarantine<Weak<Queue>>>,
+    null_queue: Lazy<Arc<Queue>>,
+}
+
+/// How a queue stands to the null stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Null,
+    Other(NullStreamOrder),
+}
+
 pub(super) struct Queue {
     context: &'static Context,
-    pub(super) role: Role,
+    peers: &'static Queues,
+    role: Role,
     /// How many commands of the streams that it takes turns with it has been put behind.
     caught_up_with: AtomicU64,
     state: Mutex<State>,
@@ -36,24 +55,104 @@ pub(super) struct State {
     /// Profiling slows every command, so a stream moves to a queue that has it only when an event
     /// is first timed. This is the queue that it left.
     untimed: Option<Handle>,
-    /// Started for the first host function.
+    /// The thread that runs host functions. The first of them starts it.
     caller: Option<Caller>,
     commands: u64,
     /// How many of the commands are known to be done.
     finished: u64,
     /// How many commands came before the current window.
     window_start: u64,
-    /// Follows them.
+    /// Comes after those commands.
     before_window: Option<Marker>,
-    /// Follows this many commands. A new marker takes a moment even in an idle queue, so whoever
-    /// polls must be shown the same one.
+    /// A number of commands, and a marker after them. A new marker takes a moment even in an idle
+    /// queue, so whoever polls must be shown the same one.
     polled: Option<(u64, Marker)>,
 }
 
+impl Queues {
+    pub(super) fn new(context: &'static Context) -> &'static Self {
+        Box::leak(Box::new(Self {
+            context,
+            null_commands: AtomicU64::new(0),
+            ordered_commands: AtomicU64::new(0),
+            queues: Mutex::default(),
+            removed: Mutex::new(Quarantine::new()),
+            null_queue: Lazy::new(),
+        }))
+    }
+
+    pub(super) fn add_queue(&'static self, role: Role) -> Result<Arc<Queue>> {
+        let queue = Arc::new(Queue::new(self, role)?);
+        lock(&self.queues).push(Arc::clone(&queue));
+        Ok(queue)
+    }
+
+    pub(super) fn remove_queue(&self, stream: RawStream) {
+        for queue in lock(&self.queues).extract_if(.., |queue| raw_stream(queue) == stream) {
+            lock(&self.removed).admit(Arc::downgrade(&queue));
+        }
+    }
+
+    pub(super) fn role_of(&self, stream: RawStream) -> Option<Role> {
+        let queues = lock(&self.queues);
+        Some(
+            queues
+                .iter()
+                .find(|queue| raw_stream(queue) == stream)?
+                .role,
+        )
+    }
+
+    /// # Safety
+    ///
+    /// `stream` must be null, or a queue of this context that outlives the result.
+    #[inline]
+    pub(super) unsafe fn queue<'a>(&'static self, stream: RawStream) -> Result<&'a Queue> {
+        // SAFETY: promised by the caller.
+        match unsafe { stream.0.cast::<Queue>().as_ref() } {
+            Some(queue) => Ok(queue),
+            None => Ok(self.null_queue.get_or_try(|| self.add_queue(Role::Null))?),
+        }
+    }
+
+    /// Markers after all that the chosen queues have been given.
+    pub(super) fn markers(&self, chosen: impl Fn(Role) -> bool) -> Result<Vec<Marker>> {
+        let queues = lock(&self.queues).clone();
+        let queues = queues.iter().filter(|queue| chosen(queue.role));
+        queues
+            .filter_map(|queue| queue.marker_if_busy().transpose())
+            .collect()
+    }
+
+    /// Waits on markers, since `clFinish` need not return while another thread feeds the queue.
+    pub(super) fn synchronize(&self) -> Result<()> {
+        let waits = self
+            .markers(|_| true)?
+            .into_iter()
+            .map(|marker| marker.wait());
+        // A failure in one queue is no reason not to wait for the rest.
+        waits.reduce(Result::and).unwrap_or(Ok(()))
+    }
+
+    pub(super) fn check_first_launches(&self) -> Result<()> {
+        let queues = lock(&self.queues).clone();
+        queues
+            .iter()
+            .try_for_each(|queue| queue.check_first_launches())
+    }
+}
+
+/// The handle that host code knows a queue by.
+pub(super) fn raw_stream(queue: &Arc<Queue>) -> RawStream {
+    RawStream(Arc::as_ptr(queue).cast_mut().cast())
+}
+
 impl Queue {
-    pub(super) fn new(context: &'static Context, role: Role) -> Result<Self> {
+    fn new(peers: &'static Queues, role: Role) -> Result<Self> {
+        let context = peers.context;
         Ok(Self {
             context,
+            peers,
             role,
             caught_up_with: AtomicU64::new(0),
             state: Mutex::new(State {
@@ -208,7 +307,7 @@ impl Queue {
     #[inline]
     fn turns(&self) -> Option<(&AtomicU64, &AtomicU64, Role)> {
         const ORDERED: Role = Role::Other(NullStreamOrder::Ordered);
-        let (null, ordered) = (&self.context.null_commands, &self.context.ordered_commands);
+        let (null, ordered) = (&self.peers.null_commands, &self.peers.ordered_commands);
         match self.role {
             Role::Null => Some((null, ordered, ORDERED)),
             ORDERED => Some((ordered, null, Role::Null)),
@@ -224,7 +323,7 @@ impl Queue {
         };
         let commands = theirs.load(Ordering::SeqCst);
         if self.caught_up_with.load(Ordering::SeqCst) < commands {
-            for marker in self.context.markers(|other| other == role)? {
+            for marker in self.peers.markers(|other| other == role)? {
                 let mut state = lock(&self.state);
                 marker.hold_back(state.handle)?;
                 state.commands += 1;

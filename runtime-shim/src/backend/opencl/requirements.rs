@@ -1,9 +1,9 @@
 //! What a module needs of a device. Drivers may compile what they cannot run, and get it wrong.
 
-use hipspv_format::spirv::{Module, Parameter};
+use hipspv_format::spirv::{self, Parameter};
 
 use crate::backend::cl::DeviceId;
-use crate::backend::cl::api::*;
+use crate::backend::cl::ffi::*;
 
 /// SPIR-V's optional capabilities, what they are for, and the OpenCL extension that brings them.
 const CAPABILITIES: &[(&[u32], &str, &str)] = &[
@@ -32,7 +32,7 @@ const CAPABILITIES: &[(&[u32], &str, &str)] = &[
 ];
 
 /// The first thing that `module` needs and `device` lacks.
-pub(super) fn unmet(module: &Module, device: DeviceId) -> Option<String> {
+pub(super) fn unmet(module: &spirv::Module, device: DeviceId) -> Option<String> {
     unmet_by(
         module,
         &device.text(DEVICE_IL_VERSION),
@@ -43,7 +43,7 @@ pub(super) fn unmet(module: &Module, device: DeviceId) -> Option<String> {
 
 /// `subgroup_sizes` is empty if the driver does not tell.
 fn unmet_by(
-    module: &Module,
+    module: &spirv::Module,
     versions: &str,
     extensions: &str,
     subgroup_sizes: &[usize],
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn what_is_missing_is_named() {
-        let module = Module {
+        let module = spirv::Module {
             version: (1, 3),
             capabilities: vec![6, 65],
             extensions: vec![],

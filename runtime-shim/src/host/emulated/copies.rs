@@ -6,12 +6,14 @@
 )]
 
 use super::memory::{locate, variable};
-use super::{null_stream, stream};
-use crate::backend::hip::api::{Key, MEMCPY_DEFAULT};
-use crate::backend::{Completion, Memory, RawStream};
+use super::state::stream;
+use crate::api::{Device, Stream};
+use crate::driver::hip_abi::MEMCPY_DEFAULT;
+use crate::driver::{Completion, Memory, RawStream};
+use crate::host::exports::exports;
 use crate::host::status::{Code, run};
-use crate::host::{Address, exports};
-use crate::{Device, Stream};
+use crate::host::streams::null_stream;
+use crate::registration::Key;
 
 /// Defines each call and its `Async` twin, from a body that may leave its work queued.
 macro_rules! transfers {
@@ -32,11 +34,7 @@ macro_rules! transfers {
             }
         )*
 
-        mod table {
-            use super::*;
-
-            exports!(hipMemcpyWithStream, $($call, $twin),*);
-        }
+        exports!(hipMemcpyWithStream, $($call, $twin),*);
     };
 }
 
@@ -80,10 +78,6 @@ transfers! {
     ) |on| rows([pitch], width, height, |[a], bytes| {
         fill(on, to.wrapping_add(a), &[byte as u8], bytes)
     });
-}
-
-pub(super) fn find(name: &str) -> Option<Address> {
-    table::find(name)
 }
 
 unsafe extern "C" fn hipMemcpyWithStream(

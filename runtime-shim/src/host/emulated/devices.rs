@@ -1,11 +1,13 @@
 //! Choosing a device, and asking about it.
 
-use super::{CURRENT, DEVICES, current_device, device_at, events, registered};
-use crate::backend::hip::device_prop::{self, Abi};
-use crate::backend::opencl::OpenClDriver;
-use crate::fault::Scope;
+use super::state::{CURRENT, DEVICES, current_device, device_at, emulation};
+use super::{events, registered};
+use crate::api::Scope;
+use crate::driver::hip_abi::{Abi, device_prop};
+use crate::host::exports::exports;
+use crate::host::out::{Out, describe, put};
+use crate::host::reset;
 use crate::host::status::{Code, run};
-use crate::host::{Out, describe, exports, put, reset};
 
 exports!(
     hipRuntimeGetVersion = hipDriverGetVersion,
@@ -65,21 +67,14 @@ unsafe fn properties(out: *mut u8, ordinal: i32, abi: Abi) -> Code {
     run(|| {
         let device = device_at(ordinal)?;
         // SAFETY: promised by the caller.
-        unsafe {
-            describe(
-                out,
-                device,
-                OpenClDriver::of(device).can_share_memory(),
-                abi,
-            )
-        }
+        unsafe { describe(out, device, emulation(device).can_share_memory(), abi) }
     })
 }
 
 extern "C" fn hipDeviceGetAttribute(value: Out<'_, i32>, attribute: i32, ordinal: i32) -> Code {
     run(|| {
         let device = device_at(ordinal)?;
-        let can_share_memory = OpenClDriver::of(device).can_share_memory();
+        let can_share_memory = emulation(device).can_share_memory();
         put(
             value,
             device_prop::attribute(device.properties(), can_share_memory, attribute),
@@ -107,12 +102,12 @@ extern "C" fn hipDeviceTotalMem(bytes: Out<'_, u64>, ordinal: i32) -> Code {
     run(|| put(bytes, device_at(ordinal)?.properties().memory))
 }
 
-/// OpenCL does not tell what other programs use, so only this one's memory counts as taken.
+/// Drivers do not tell what other programs use, so only this one's memory counts as taken.
 extern "C" fn hipMemGetInfo(free: Out<'_, u64>, total: Out<'_, u64>) -> Code {
     run(|| {
         let device = current_device();
         let memory = device.properties().memory;
-        let taken = OpenClDriver::of(device).allocated_bytes() as u64;
+        let taken = emulation(device).allocated_bytes() as u64;
         put(free, memory.saturating_sub(taken)).and(put(total, memory))
     })
 }
@@ -134,13 +129,13 @@ extern "C" fn hipGetDeviceFlags(flags: Out<'_, u32>) -> Code {
 extern "C" fn hipDeviceSynchronize() -> Code {
     let device = current_device();
     let wait = || device.driver()?.synchronize();
-    run(|| Ok(device.faults().after(device, Scope::HostCode, wait)?))
+    run(|| Ok(device.wait_for(Scope::HostCode, wait)?))
 }
 
 extern "C" fn hipDeviceReset() -> Code {
     run(|| {
         let device = current_device();
-        reset::reset(device, |module| device.has_loaded(module))?;
+        reset::reset(device, |module| device.programs().has(module))?;
         events::destroy_all(device);
         registered::unregister_all(device);
         Ok(())

@@ -1,16 +1,16 @@
-//! HIP's events, which unlike OpenCL's exist before they are recorded, and can be recorded again.
+//! HIP's events, which unlike a driver's exist before they are recorded, and can be recorded again.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{current_device, stream};
-use crate::backend::hip::api::EVENT_DISABLE_TIMING;
-use crate::backend::{RawStream, Timing};
+use super::state::{current_device, stream};
+use crate::api::{Device, Event, Ledger};
+use crate::driver::hip_abi::EVENT_DISABLE_TIMING;
+use crate::driver::{RawStream, Timing};
+use crate::host::exports::exports;
+use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, put};
-use crate::ledger::Ledger;
-use crate::sync::lock;
-use crate::{Device, Event};
+use crate::support::lock;
 
 exports!(
     hipEventCreate,

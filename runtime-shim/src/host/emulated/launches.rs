@@ -2,13 +2,16 @@
 
 use std::ffi::c_void;
 
-use super::{current_device, stream};
-use crate::backend::RawStream;
-use crate::backend::hip::api::{FunctionAttributes, Key};
+use super::state::{current_device, stream};
+use crate::api::Launch;
+use crate::driver::hip_abi::FunctionAttributes;
+use crate::driver::{Dim3, RawStream};
+use crate::host::exports::exports;
 use crate::host::kernels::kernel;
+use crate::host::occupancy;
+use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, occupancy, put};
-use crate::{Dim3, Launch};
+use crate::registration::Key;
 
 exports!(
     hipLaunchKernel,

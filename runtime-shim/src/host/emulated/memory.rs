@@ -2,15 +2,15 @@
 
 use std::ptr;
 
-use super::{DEVICES, current_device, registered};
-use crate::backend::hip::api::Key;
-use crate::backend::opencl::{Allocation, OpenClDriver};
-use crate::backend::{ALLOCATION_ALIGNMENT, Memory};
-use crate::host::registry::Kind;
+use super::registered;
+use super::state::{DEVICES, current_device, emulation};
+use crate::api::{Device, HOST_MEMORY, Loaded};
+use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, Memory, Region};
+use crate::host::exports::exports;
+use crate::host::kernels;
+use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, kernels, put};
-use crate::ledger::HOST_MEMORY;
-use crate::{Device, DevicePtr};
+use crate::registration::{Key, SymbolKind};
 
 exports!(
     // Memory that is there at once is there in time for any stream.
@@ -37,28 +37,24 @@ struct PointerAttributes {
 }
 
 /// The allocation that `pointer` is in, and its device.
-pub(super) fn locate(pointer: *const u8) -> Option<(Device, Allocation)> {
-    let on = |&device: &Device| {
-        Some((
-            device,
-            OpenClDriver::of(device).allocation_at(pointer.addr())?,
-        ))
-    };
+pub(super) fn locate(pointer: *const u8) -> Option<(Device, Region)> {
+    let on = |&device: &Device| Some((device, emulation(device).region_at(pointer.addr())?));
     DEVICES.iter().find_map(on)
 }
 
-fn locate_or_registered(pointer: *const u8) -> Option<(Device, Allocation)> {
-    locate(pointer).or_else(|| registered::locate(pointer))
+fn locate_or_registered(pointer: *const u8) -> Option<(Device, Region)> {
+    locate(pointer).or_else(|| registered::range_at(pointer))
 }
 
 /// The address and size of a variable on the current device.
 pub(super) fn variable(key: Key) -> Result<(*mut u8, usize), Code> {
-    let is_variable = |entry: &&kernels::Entry| matches!(entry.symbol.kind, Kind::Variable { .. });
+    let is_variable =
+        |entry: &&kernels::Entry| matches!(entry.symbol.kind, SymbolKind::Variable { .. });
     let entry = kernels::find(key)
         .filter(is_variable)
         .ok_or(Code::INVALID_SYMBOL)?;
-    let program = &current_device().load(entry.module)?.program;
-    let (start, bytes) = program.variable(entry.symbol.name, 0)?;
+    let find = |loaded: &Loaded| loaded.program.variable(entry.symbol.name, 0);
+    let (start, bytes) = current_device().with_loaded(entry.module, find)?;
     Ok((start.as_raw(), bytes))
 }
 
@@ -101,7 +97,7 @@ extern "C" fn hipHostMalloc(out: Out<'_, DevicePtr<u8>>, bytes: usize) -> Code {
 
 extern "C" fn hipMallocManaged(out: Out<'_, DevicePtr<u8>>, bytes: usize) -> Code {
     run(|| {
-        if !OpenClDriver::of(current_device()).can_share_memory() {
+        if !emulation(current_device()).can_share_memory() {
             return Err(Code::NOT_SUPPORTED);
         }
         allocate(out, Memory::Managed, bytes)

@@ -1,15 +1,13 @@
-//! `hipHostRegister`. OpenCL cannot map memory that it did not allocate, so kernels can use such
+//! `hipHostRegister`. Drivers cannot map memory that they did not allocate, so kernels can use such
 //! memory only on a device that reaches all of the host's.
 
 use std::ptr;
 
-use super::current_device;
-use crate::backend::Memory;
-use crate::backend::opencl::{Allocation, OpenClDriver};
-use crate::host::exports;
+use super::state::{current_device, emulation};
+use crate::api::{Device, Ledger};
+use crate::driver::{DevicePtr, Memory, Region};
+use crate::host::exports::exports;
 use crate::host::status::{Code, run};
-use crate::ledger::Ledger;
-use crate::{Device, DevicePtr};
 
 exports!(hipHostRegister, hipHostUnregister);
 
@@ -20,13 +18,13 @@ const MAPPED: u32 = 2;
 static REGISTERED: Ledger<usize> = Ledger::new();
 
 /// The registered range that `pointer` is in, and its device.
-pub(super) fn locate(pointer: *const u8) -> Option<(Device, Allocation)> {
+pub(super) fn range_at(pointer: *const u8) -> Option<(Device, Region)> {
     let (start, device, bytes) = REGISTERED.last_up_to(pointer.addr())?;
-    let allocation = Allocation {
+    let allocation = Region {
         start: DevicePtr::from_raw(ptr::with_exposed_provenance_mut(start)),
         bytes,
         memory: Memory::Pinned,
-        is_visible_to_kernels: OpenClDriver::of(device).reaches_all_memory(),
+        is_visible_to_kernels: emulation(device).reaches_all_memory(),
     };
     (pointer.addr() - start < bytes).then_some((device, allocation))
 }
@@ -45,7 +43,7 @@ extern "C" fn hipHostRegister(start: usize, bytes: usize, flags: u32) -> Code {
             return Err(Code::ALREADY_REGISTERED);
         }
         let device = current_device();
-        if flags & MAPPED != 0 && !OpenClDriver::of(device).reaches_all_memory() {
+        if flags & MAPPED != 0 && !emulation(device).reaches_all_memory() {
             return Err(Code::NOT_SUPPORTED);
         }
         REGISTERED.insert(start, device, bytes);

@@ -1,12 +1,13 @@
 //! Streams.
 
-use super::{current_device, stream};
-use crate::backend::hip::api::STREAM_NON_BLOCKING;
-use crate::backend::opencl::OpenClDriver;
-use crate::backend::{NullStreamOrder, RawStream};
-use crate::fault::Scope;
+use super::state::{current_device, emulation, stream};
+use crate::api::Scope;
+use crate::driver::hip_abi::STREAM_NON_BLOCKING;
+use crate::driver::{NullStreamOrder, RawStream};
+use crate::host::exports::exports;
+use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
-use crate::host::{Out, exports, put, streams};
+use crate::host::streams;
 
 exports!(
     hipStreamCreate,
@@ -67,10 +68,10 @@ unsafe extern "C" fn hipStreamQuery(raw: RawStream) -> Code {
         let stream = stream(raw)?;
         let (device, faults) = (stream.device, stream.device.faults());
         let so_far = Scope::Before(faults.point(stream.source()));
-        if !OpenClDriver::of(device).is_idle(stream.raw)? {
+        if !emulation(device).is_idle(stream.raw)? {
             return Err(Code::NOT_READY);
         }
-        Ok(faults.after(device, so_far, || Ok(()))?)
+        Ok(device.wait_for(so_far, || Ok(()))?)
     })
 }
 
@@ -91,7 +92,7 @@ unsafe extern "C" fn hipLaunchHostFunc(
     run(|| unsafe {
         let (function, stream) = (function.ok_or(Code::INVALID_VALUE)?, stream(raw)?);
         let call = Box::new(move || function(data));
-        Ok(OpenClDriver::of(stream.device).call(stream.raw, call)?)
+        Ok(emulation(stream.device).call(stream.raw, call)?)
     })
 }
 
@@ -107,13 +108,13 @@ unsafe extern "C" fn hipStreamAddCallback(
         let (device, faults) = (stream.device, stream.device.faults());
         let so_far = Scope::Before(faults.point(stream.source()));
         let call = Box::new(move || {
-            let status = match faults.has_failed(device, so_far) {
+            let status = match faults.has_failed(so_far) {
                 Ok(false) => Code::SUCCESS,
                 Ok(true) => Code::ASSERT,
                 Err(error) => error.into(),
             };
             callback(raw, status, data);
         });
-        Ok(OpenClDriver::of(device).call(stream.raw, call)?)
+        Ok(emulation(device).call(stream.raw, call)?)
     })
 }

@@ -3,13 +3,16 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use super::{device_at, hipLaunchKernel, is_on_cpu, stream, vendor, wrappers};
-use crate::Dim3;
-use crate::backend::RawStream;
-use crate::backend::hip::api::Key;
-use crate::backend::hip::device_prop::{self, Abi};
+use super::launch::hipLaunchKernel;
+use super::vendor::{device_at, is_on_cpu, stream, vendor};
+use super::wrappers::wrappers;
+use crate::driver::hip_abi::{Abi, device_prop};
+use crate::driver::{Dim3, RawStream};
+use crate::host::exports::{Address, exports};
+use crate::host::occupancy;
+use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
-use crate::host::{Address, Out, exports, occupancy, put};
+use crate::registration::Key;
 
 exports!(
     hipLaunchCooperativeKernel,

@@ -1,10 +1,11 @@
 //! Allocations, which are noted for `hipDeviceReset`, and the copies that wait.
 
-use super::{after_waiting, current_device, wrappers};
-use crate::Device;
-use crate::backend::{Memory, RawStream};
+use super::vendor::current_device;
+use super::waits::after_waiting;
+use super::wrappers::wrappers;
+use crate::api::{Device, HOST_MEMORY, Ledger};
+use crate::driver::{Memory, RawStream};
 use crate::host::status::Code;
-use crate::ledger::{HOST_MEMORY, Ledger};
 
 /// The host memory that has been registered.
 static REGISTERED: Ledger<()> = Ledger::new();

@@ -5,15 +5,15 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{CAPTURES, after_waiting, checked, current_device, stream, vendor, wrappers};
-use crate::backend::{RawEvent, RawStream, Timing};
-use crate::fault::{Point, Scope};
+use super::vendor::{CAPTURES, current_device, may_have_faults, stream, vendor};
+use super::waits::{after_waiting, checked};
+use super::wrappers::wrappers;
+use crate::api::{Device, Ledger, Point, Scope, Stream};
+use crate::driver::{RawEvent, RawStream, Timing};
 use crate::host::status::Code;
-use crate::host::streams::{self, PER_THREAD_STREAM, STREAMS};
-use crate::ledger::Ledger;
-use crate::quarantine::Quarantine;
-use crate::sync::{lock, poll};
-use crate::{Device, Stream};
+use crate::host::streams;
+use crate::host::streams::{PER_THREAD_STREAM, STREAMS};
+use crate::support::{Quarantine, lock, poll};
 
 static EVENTS: Ledger<State> = Ledger::new();
 
@@ -34,7 +34,7 @@ wrappers! {
     hipStreamCreateWithPriority(out: *mut RawStream, flags: u32, priority: i32)
         |theirs| create_stream(theirs, out, flags);
     hipStreamDestroy(raw: RawStream) |theirs| match STREAMS.get(raw.0.addr()) {
-        Some(_) if super::may_have_faults() => streams::destroy(raw),
+        Some(_) if may_have_faults() => streams::destroy(raw),
         // A stale handle must not cost Rust the stream that has its address now.
         None if current_device()?.lanes().has(raw) => Err(Code::INVALID_HANDLE),
         _ => {

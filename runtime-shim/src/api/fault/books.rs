@@ -1,0 +1,237 @@
+//! Which stream has which record, and which faults are yet to be reported.
+
+use std::{iter, ptr};
+
+use hipspv_format::fault::Fault;
+
+use super::record::{Record, Watch};
+use super::scope::{Point, Scope, Source};
+use crate::driver::RawStream;
+
+#[derive(Default)]
+pub(super) struct Books {
+    /// Whether a stream that finds no record free joins another's at once.
+    pub(super) shares_records: bool,
+    /// Oldest first.
+    accounts: Vec<Account>,
+    last_account: u64,
+    debts: Vec<Debt>,
+}
+
+/// The launches that one stream has made from one module since it was last checked.
+struct Account {
+    number: u64,
+    source: Source,
+    record: &'static Record,
+    /// How many launches have begun, and how many of those have been queued.
+    begun: u64,
+    queued: u64,
+    /// The streams that have waited for it through events.
+    followers: Vec<Source>,
+    /// Whether another stream is waiting for the record.
+    has_notice: bool,
+}
+
+/// An account as it stood before a wait.
+#[derive(Clone, Copy)]
+pub(super) struct Statement {
+    pub(super) record: &'static Record,
+    number: u64,
+    queued: u64,
+}
+
+/// A fault that a stream has not been told of.
+struct Debt {
+    to: Source,
+    account: u64,
+    fault: Fault,
+}
+
+impl Account {
+    fn has(&self, record: &Record) -> bool {
+        ptr::eq(self.record, record)
+    }
+
+    /// The streams that a failure concerns.
+    fn parties(&self) -> impl Iterator<Item = Source> {
+        iter::once(self.source).chain(self.followers.iter().copied())
+    }
+
+    #[inline]
+    fn begin(&mut self, source: Source) -> &'static Record {
+        self.begun += 1;
+        self.source.host_thread = source.host_thread.or(self.source.host_thread);
+        self.record
+    }
+}
+
+impl Books {
+    /// Begins a launch, and gives its record. The error is the record to wait for.
+    #[inline]
+    pub(super) fn enter(
+        &mut self,
+        watch: Watch,
+        source: Source,
+    ) -> Result<&'static Record, &'static Record> {
+        match self.own_account(watch, source.stream) {
+            Some(own) if own.has_notice => Err(own.record),
+            Some(own) => Ok(own.begin(source)),
+            None => self.choose(watch).map(|record| self.open(source, record)),
+        }
+    }
+
+    /// Begins a launch with `record`, whoever else has that.
+    pub(super) fn enter_anyway(
+        &mut self,
+        watch: Watch,
+        source: Source,
+        record: &'static Record,
+    ) -> &'static Record {
+        match self.own_account(watch, source.stream) {
+            Some(own) => own.begin(source),
+            None => self.open(source, record),
+        }
+    }
+
+    /// Notes that a launch has been queued.
+    #[inline]
+    pub(super) fn leave(&mut self, record: &Record, stream: RawStream) {
+        let mut accounts = self.accounts.iter_mut();
+        if let Some(own) = accounts.find(|it| it.source.stream == stream && it.has(record)) {
+            own.queued += 1;
+        }
+    }
+
+    /// Holds back further launches with `record`, and gives the one stream that has it.
+    pub(super) fn give_notice(&mut self, record: &Record) -> Source {
+        let holder = self.accounts.iter_mut().find(|it| it.has(record));
+        let holder = holder.expect("a record is busy only while it is held");
+        holder.has_notice = true;
+        holder.source
+    }
+
+    /// Closes the account that was given notice if its work has ended, or else lets it go on.
+    pub(super) fn end_notice(&mut self, record: &Record, has_ended: bool) {
+        self.accounts.retain_mut(|it| {
+            let is_meant = it.has(record) && it.has_notice;
+            it.has_notice &= !is_meant;
+            !(is_meant && has_ended)
+        });
+    }
+
+    pub(super) fn is_queuing(&self, record: &Record) -> bool {
+        self.accounts_with(record).any(|it| it.queued < it.begun)
+    }
+
+    pub(super) fn holders(&self, record: &Record) -> Vec<Source> {
+        self.accounts_with(record).map(|it| it.source).collect()
+    }
+
+    pub(super) fn point(&self, source: Source) -> Point {
+        Point {
+            source,
+            last_account: self.last_account,
+        }
+    }
+
+    pub(super) fn inherit(&mut self, follower: Source, point: Point) {
+        for it in &mut self.accounts {
+            if it.parties().any(|party| point.is_after(party, it.number))
+                && it.parties().all(|party| party.stream != follower.stream)
+            {
+                it.followers.push(follower);
+            }
+        }
+        if let Some(debt) = (self.debts.iter()).find(|debt| point.is_after(debt.to, debt.account)) {
+            self.owe(follower, debt.account, debt.fault.clone());
+        }
+    }
+
+    /// The accounts to check after a wait.
+    pub(super) fn due(&self, scope: Scope) -> Vec<Statement> {
+        let is_due = |it: &&Account| {
+            scope.drains(it.source.stream) || it.parties().any(|p| scope.covers(p, it.number))
+        };
+        let statement = |it: &Account| Statement {
+            record: it.record,
+            number: it.number,
+            queued: it.queued,
+        };
+        self.accounts.iter().filter(is_due).map(statement).collect()
+    }
+
+    /// Owes `fault`, which was found in `record`, to each stream that it concerns.
+    pub(super) fn charge(&mut self, record: &Record, fault: &Fault) {
+        let accounts = self.accounts_with(record);
+        let parties = accounts.flat_map(|it| it.parties().map(|party| (party, it.number)));
+        for (party, account) in Vec::from_iter(parties) {
+            self.owe(party, account, fault.clone());
+        }
+    }
+
+    /// Closes an account that has been checked, unless it has launches that the wait missed.
+    pub(super) fn settle(&mut self, statement: Statement, scope: Scope) {
+        self.accounts.retain_mut(|it| {
+            if it.number != statement.number {
+                return true;
+            }
+            it.followers.retain(|party| !scope.drains(party.stream));
+            !scope.drains(it.source.stream) || it.begun > statement.queued
+        });
+    }
+
+    /// Takes the faults that are owed in `scope`, and gives the first.
+    pub(super) fn pay(&mut self, scope: Scope) -> Option<Fault> {
+        let paid = (self.debts).extract_if(.., |debt| scope.covers(debt.to, debt.account));
+        Some(paid.reduce(|first, _| first)?.fault)
+    }
+
+    pub(super) fn owes(&self, scope: Scope) -> bool {
+        (self.debts.iter()).any(|debt| scope.covers(debt.to, debt.account))
+    }
+
+    /// A stream hears only of its first fault.
+    fn owe(&mut self, to: Source, account: u64, fault: Fault) {
+        if self.debts.iter().all(|debt| debt.to.stream != to.stream) {
+            self.debts.push(Debt { to, account, fault });
+        }
+    }
+
+    #[inline]
+    fn own_account(&mut self, watch: Watch, stream: RawStream) -> Option<&mut Account> {
+        let mut accounts = self.accounts.iter_mut();
+        accounts.find(|it| it.source.stream == stream && watch.has(it.record))
+    }
+
+    fn accounts_with(&self, record: &Record) -> impl Iterator<Item = &Account> {
+        self.accounts.iter().filter(|it| it.has(record))
+    }
+
+    /// A record that is free, or else one that is shared already. The error is the one that has
+    /// been held the longest.
+    fn choose(&self, watch: Watch) -> Result<&'static Record, &'static Record> {
+        let holders = |record| self.accounts_with(record).count();
+        let free = watch.0.iter().find(|&record| holders(record) == 0);
+        let is_shared = |&record: &&'static Record| self.shares_records || holders(record) > 1;
+        free.or_else(|| watch.0.iter().find(is_shared))
+            .ok_or_else(|| {
+                let mut held = self.accounts.iter().map(|it| it.record);
+                held.find(|&record| watch.has(record))
+                    .expect("no record is free")
+            })
+    }
+
+    fn open(&mut self, source: Source, record: &'static Record) -> &'static Record {
+        self.last_account += 1;
+        self.accounts.push(Account {
+            number: self.last_account,
+            source,
+            record,
+            begun: 1,
+            queued: 0,
+            followers: Vec::new(),
+            has_notice: false,
+        });
+        record
+    }
+}

@@ -1,0 +1,22 @@
+//! Loads a module on its first use.
+
+use super::device::Device;
+use super::error::{Error, Result};
+use super::programs::Loaded;
+use crate::driver::LoadError;
+use crate::registration::Module;
+
+impl Device {
+    /// Loads `module` unless that has been done, and calls `action` with it.
+    pub(crate) fn with_loaded<T>(
+        self,
+        module: &Module,
+        action: impl FnOnce(&Loaded) -> Result<T, LoadError>,
+    ) -> Result<T> {
+        let (driver, slot) = (self.driver()?, self.programs().slot(module));
+        let outcome = slot
+            .get_or_try(|| Loaded::new(driver, module))
+            .and_then(action);
+        outcome.map_err(|error| Error::of_loading(error, module, self))
+    }
+}

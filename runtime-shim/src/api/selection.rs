@@ -1,0 +1,118 @@
+//! Which device a program gets when it does not choose one itself.
+
+use super::device::Device;
+use super::error::{Error, Result};
+use super::runtimes::{allowed_backends, devices_of, runtimes_of};
+use crate::driver::{DeviceKind, image_for, refuse_after_fork};
+use crate::registration::{Module, registered_modules};
+use crate::support::setting;
+
+const DEVICE_VARIABLE: &str = "HIPSPV_DEVICE";
+
+impl Device {
+    /// Loads a runtime and opens the best device: a GPU if there is one, otherwise a CPU.
+    ///
+    /// `HIPSPV_BACKEND` (`rocm`, `chipstar` or `opencl`) limits the search to one backend.
+    /// `HIPSPV_DEVICE` picks a device by its index in [`Device::all`], by kind (`gpu`, `cpu`)
+    /// or by part of its name.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDevice`] lists what was tried.
+    /// [`Error::NoCode`] names the target to add when there is a GPU that
+    /// the program has no code for: it does not run on the CPU unasked.
+    pub fn open() -> Result<Self> {
+        refuse_after_fork()?;
+        preferred()
+    }
+
+    /// Every device of the backends that `HIPSPV_BACKEND` allows. Hardware that two runtimes
+    /// drive is listed once for each.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDevice`] in place of an empty list.
+    pub fn all() -> Result<Vec<Self>> {
+        refuse_after_fork()?;
+        all()
+    }
+}
+
+fn all() -> Result<Vec<Device>> {
+    let backends = allowed_backends()?;
+    let devices: Vec<_> = backends.iter().copied().flat_map(devices_of).collect();
+    if devices.is_empty() {
+        let tried = backends.into_iter().flat_map(runtimes_of);
+        return Err(Error::NoDevice {
+            tried: tried.cloned().collect(),
+        });
+    }
+    Ok(devices)
+}
+
+/// The device that [`Device::open`] gives.
+fn preferred() -> Result<Device> {
+    if let Some(wish) = setting(DEVICE_VARIABLE) {
+        return best(matching(&wish, &all()?)?);
+    }
+    // A GPU that runs everything cannot be bettered, so later runtimes need not be loaded.
+    let is_ideal = |device: &Device| {
+        device.properties().kind == DeviceKind::Gpu && lacking(*device).is_empty()
+    };
+    match allowed_backends()?
+        .into_iter()
+        .flat_map(devices_of)
+        .find(is_ideal)
+    {
+        Some(device) => Ok(device),
+        None => best(all()?),
+    }
+}
+
+/// The first device of the best kind with the most code. A worse kind never stands in.
+fn best(devices: Vec<Device>) -> Result<Device> {
+    let (device, mut lacking) = devices
+        .into_iter()
+        .map(|device| (device, lacking(device)))
+        .min_by_key(|(device, lacking)| (device.properties().kind, lacking.len()))
+        .expect("callers pass at least one device");
+    // Where only some modules lack code, their launches say so: the program may not use them.
+    if !lacking.is_empty() && lacking.len() == registered_modules().len() {
+        return Err(lacking.swap_remove(0));
+    }
+    Ok(device)
+}
+
+/// An error for each module that has no code for `device`.
+fn lacking(device: Device) -> Vec<Error> {
+    let lack = |module: &Module| {
+        let error = image_for(module, &device.properties().target).err()?;
+        Some(Error::of_loading(error, module, device))
+    };
+    registered_modules().iter().filter_map(lack).collect()
+}
+
+/// The devices that `wish` means: an index, a kind, or part of a name.
+fn matching(wish: &str, devices: &[Device]) -> Result<Vec<Device>> {
+    let wanted = wish.to_lowercase();
+    let is_meant = |&(index, device): &(usize, &Device)| {
+        let properties = device.properties();
+        match wanted.parse::<usize>() {
+            Ok(number) => number == index,
+            Err(_) => {
+                properties.kind.to_string() == wanted
+                    || properties.name.to_lowercase().contains(&wanted)
+            }
+        }
+    };
+    let listed = || devices.iter().enumerate();
+    let meant: Vec<_> = listed().filter(is_meant).map(|(_, d)| *d).collect();
+    if meant.is_empty() {
+        return Err(Error::BadChoice {
+            variable: DEVICE_VARIABLE,
+            value: wish.to_owned(),
+            choices: listed().map(|(n, d)| format!("{n} for {d}")).collect(),
+        });
+    }
+    Ok(meant)
+}

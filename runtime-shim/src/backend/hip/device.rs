@@ -1,0 +1,41 @@
+//! One device of a HIP runtime. HIP's calls act on the calling thread's current device.
+
+use super::ffi::call;
+use super::registrar::Registrar;
+use super::runtime::Hip;
+use crate::driver::{DriverError, Result};
+
+pub(crate) struct HipDevice {
+    pub(crate) hip: &'static Hip,
+    /// All the devices of a runtime share it.
+    pub(crate) registrar: &'static Registrar,
+    pub(super) ordinal: usize,
+}
+
+impl HipDevice {
+    /// Makes this the calling thread's device.
+    pub(crate) fn make_current(&self) -> Result<()> {
+        self.switch_to(self.ordinal as i32)
+    }
+
+    /// Runs `action` on this device, and leaves the thread's current device as other code set it.
+    #[inline]
+    pub(super) fn enter<T, E: From<DriverError>>(
+        &self,
+        action: impl FnOnce(&Hip) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let previous = self.hip.current_ordinal()?;
+        if previous == self.ordinal as i32 {
+            return action(self.hip);
+        }
+        self.make_current()?;
+        let result = action(self.hip);
+        self.switch_to(previous)?;
+        result
+    }
+
+    fn switch_to(&self, ordinal: i32) -> Result<()> {
+        // SAFETY: it takes no pointer.
+        unsafe { call!(self.hip, hipSetDevice(ordinal)) }
+    }
+}

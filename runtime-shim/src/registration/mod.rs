@@ -1,0 +1,10 @@
+//! The program's modules, and the kernels and variables that host code names in them.
+//!
+//! Constructors register these before `main`. That only takes notes, and loads no runtime.
+
+mod module;
+mod symbols;
+
+pub(crate) use self::module::registered_modules;
+pub use self::module::{Module, Wrapper, modules};
+pub(crate) use self::symbols::{HostSymbols, Key, Symbol, SymbolKind};

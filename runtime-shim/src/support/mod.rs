@@ -1,0 +1,13 @@
+//! What every layer needs of the process and its threads. Nothing here knows about devices.
+
+pub(crate) mod exit;
+pub(crate) mod fork;
+mod quarantine;
+mod setting;
+mod sync;
+mod text;
+
+pub(crate) use self::quarantine::Quarantine;
+pub(crate) use self::setting::setting;
+pub(crate) use self::sync::{Lazy, List, lock, poll};
+pub(crate) use self::text::{c_name, c_string};
