@@ -7,7 +7,10 @@ use super::out::{Out, put};
 use super::status::{Code, run};
 use crate::driver::{Dim3, RawStream};
 
-exports!(__hipPushCallConfiguration, __hipPopCallConfiguration);
+exports! {
+    __hipPushCallConfiguration(_, _, _, _),
+    __hipPopCallConfiguration(_, _, _, _),
+}
 
 /// What is between `<<<` and `>>>`.
 type Configuration = (Dim3, Dim3, usize, RawStream);

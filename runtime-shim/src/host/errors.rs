@@ -8,12 +8,12 @@ use super::exports::exports;
 use super::out::{Out, put};
 use super::status::{Code, hipGetLastError, hipPeekAtLastError, run};
 
-exports!(
-    hipGetLastError = hipExtGetLastError,
-    hipPeekAtLastError,
-    hipGetErrorName,
-    hipGetErrorString
-);
+exports! {
+    hipGetLastError() = hipExtGetLastError,
+    hipPeekAtLastError(),
+    hipGetErrorName(_),
+    hipGetErrorString(_),
+}
 
 extern "C" fn hipGetErrorName(code: Code) -> *const c_char {
     code.name_and_meaning().0.as_ptr()
@@ -43,7 +43,9 @@ pub(super) extern "C" fn no_device() -> Code {
 pub(super) mod without_device {
     use super::*;
 
-    exports!(hipGetDeviceCount);
+    exports! {
+        hipGetDeviceCount(_),
+    }
 
     extern "C" fn hipGetDeviceCount(count: Out<'_, i32>) -> Code {
         put(count, 0).err().unwrap_or(no_device())

@@ -19,5 +19,9 @@ mod passthrough;
 mod registry;
 mod reset;
 mod resolve;
+#[cfg(test)]
+mod signature;
 mod status;
 mod streams;
+#[cfg(all(test, feature = "hip", feature = "opencl"))]
+mod tests;

@@ -8,15 +8,15 @@ use super::choice::default_device;
 use super::exports::exports;
 use crate::registration::{HostSymbols, Key, Module, Symbol, SymbolKind, Wrapper};
 
-exports!(
-    __hipRegisterFatBinary,
-    __hipUnregisterFatBinary,
-    __hipRegisterFunction,
-    __hipRegisterVar,
-    __hipRegisterManagedVar,
-    __hipRegisterTexture,
-    __hipRegisterSurface,
-);
+exports! {
+    __hipRegisterFatBinary(_),
+    __hipUnregisterFatBinary(),
+    __hipRegisterFunction(_, _, _, _),
+    __hipRegisterVar(_, _, _, _, _, _, _),
+    __hipRegisterManagedVar(_, _, _, _, _, _),
+    __hipRegisterTexture(_, _, _, _, _, _),
+    __hipRegisterSurface(_, _, _, _, _),
+}
 
 unsafe extern "C" fn __hipRegisterFatBinary(wrapper: *const Wrapper) -> &'static HostSymbols {
     // SAFETY: clang passes its wrapper of a bundle that the build made.

@@ -19,7 +19,7 @@ unsafe extern "C" fn hipspv_resolve_v1(name: *const c_char) -> Address {
     let name = unsafe { CStr::from_ptr(name) };
     let text = &*name.to_string_lossy();
     if let Some(function) = registry::find(text).or(configuration::find(text)) {
-        return function;
+        return function.address;
     }
     let Some(device) = refuse_after_fork()
         .ok()
@@ -27,11 +27,11 @@ unsafe extern "C" fn hipspv_resolve_v1(name: *const c_char) -> Address {
     else {
         return errors::find(text)
             .or(errors::without_device::find(text))
-            .unwrap_or(errors::no_device as _);
+            .map_or(errors::no_device as _, |export| export.address);
     };
     let found = match device.emulation() {
         #[cfg(feature = "opencl")]
-        Some(_) => super::emulated::resolve(text),
+        Some(_) => super::emulated::resolve(text).map(|export| export.address),
         #[cfg(any(feature = "hip", not(feature = "minimal")))]
         None => super::passthrough::resolve(name),
         #[allow(
@@ -41,6 +41,6 @@ unsafe extern "C" fn hipspv_resolve_v1(name: *const c_char) -> Address {
         _ => None,
     };
     found
-        .or(errors::find(text))
+        .or(errors::find(text).map(|export| export.address))
         .unwrap_or(errors::not_supported as _)
 }

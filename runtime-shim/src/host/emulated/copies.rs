@@ -34,7 +34,10 @@ macro_rules! transfers {
             }
         )*
 
-        exports!(hipMemcpyWithStream, $($call, $twin),*);
+        exports! {
+            hipMemcpyWithStream(_, _, _, _, _),
+            $($call($($type),*), $twin($($type,)* _)),*
+        }
     };
 }
 

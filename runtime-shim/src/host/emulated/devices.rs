@@ -9,23 +9,23 @@ use crate::host::out::{Out, describe, put};
 use crate::host::reset;
 use crate::host::status::{Code, run};
 
-exports!(
-    hipRuntimeGetVersion = hipDriverGetVersion,
-    hipGetDeviceCount,
-    hipGetDevice,
-    hipSetDevice,
-    hipDeviceGet,
-    hipGetDevicePropertiesR0600,
-    hipGetDeviceProperties = hipGetDevicePropertiesR0000,
-    hipDeviceGetAttribute,
-    hipDeviceGetName,
-    hipDeviceTotalMem,
-    hipMemGetInfo,
-    hipDeviceCanAccessPeer,
-    hipGetDeviceFlags = hipDeviceGetCacheConfig | hipDeviceGetSharedMemConfig,
-    hipDeviceSynchronize,
-    hipDeviceReset,
-);
+exports! {
+    hipRuntimeGetVersion(_) = hipDriverGetVersion,
+    hipGetDeviceCount(_),
+    hipGetDevice(_),
+    hipSetDevice(_),
+    hipDeviceGet(_, _),
+    hipGetDevicePropertiesR0600(_, _),
+    hipGetDeviceProperties(_, _) = hipGetDevicePropertiesR0000,
+    hipDeviceGetAttribute(_, _, _),
+    hipDeviceGetName(_, _, _),
+    hipDeviceTotalMem(_, _),
+    hipMemGetInfo(_, _),
+    hipDeviceCanAccessPeer(_, _, _),
+    hipGetDeviceFlags(_) = hipDeviceGetCacheConfig | hipDeviceGetSharedMemConfig,
+    hipDeviceSynchronize(),
+    hipDeviceReset(),
+}
 
 /// HIP 6.2, whose ABI the built-in headers have.
 const VERSION: i32 = 60_200_000;

@@ -12,16 +12,16 @@ use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
 use crate::support::lock;
 
-exports!(
-    hipEventCreate,
-    hipEventCreateWithFlags,
-    hipEventDestroy,
-    hipEventRecord,
-    hipEventQuery,
-    hipEventSynchronize,
-    hipEventElapsedTime,
-    hipStreamWaitEvent,
-);
+exports! {
+    hipEventCreate(_),
+    hipEventCreateWithFlags(_, _),
+    hipEventDestroy(_),
+    hipEventRecord(_, _),
+    hipEventQuery(_),
+    hipEventSynchronize(_),
+    hipEventElapsedTime(_, _, _),
+    hipStreamWaitEvent(_, _),
+}
 
 struct HostEvent {
     timing: Timing,

@@ -3,8 +3,8 @@
 use crate::host::exports::exports;
 use crate::host::status::Code;
 
-exports!(
-    hipInit = hipSetDeviceFlags
+exports! {
+    hipInit() = hipSetDeviceFlags
         | hipDeviceSetCacheConfig
         | hipDeviceSetSharedMemConfig
         | hipFuncSetAttribute
@@ -13,8 +13,8 @@ exports!(
         | hipMemAdvise
         | hipMemPrefetchAsync
         | hipProfilerStart
-        | hipProfilerStop
-);
+        | hipProfilerStop,
+}
 
 /// Stands for a function with any parameters: in C, it is the caller that clears them away.
 extern "C" fn hipInit() -> Code {

@@ -13,14 +13,14 @@ use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
 use crate::registration::Key;
 
-exports!(
-    hipLaunchKernel,
-    hipLaunchCooperativeKernel,
-    hipFuncGetAttributes,
-    hipOccupancyMaxActiveBlocksPerMultiprocessor =
+exports! {
+    hipLaunchKernel(_, _, _, _, _, _),
+    hipLaunchCooperativeKernel(_, _, _, _, _, _),
+    hipFuncGetAttributes(_, _),
+    hipOccupancyMaxActiveBlocksPerMultiprocessor(_, _, _, _) =
         hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
-    hipOccupancyMaxPotentialBlockSize,
-);
+    hipOccupancyMaxPotentialBlockSize(_, _, _, _, _),
+}
 
 unsafe extern "C" fn hipLaunchKernel(
     key: Key,

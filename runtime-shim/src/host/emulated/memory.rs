@@ -12,18 +12,18 @@ use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
 use crate::registration::{Key, SymbolKind};
 
-exports!(
+exports! {
     // Memory that is there at once is there in time for any stream.
-    hipMalloc = hipMallocAsync,
-    hipMallocPitch,
-    hipHostMalloc = hipHostAlloc | hipMallocHost | hipMemAllocHost,
-    hipMallocManaged,
-    hipFree = hipFreeAsync | hipHostFree | hipFreeHost,
-    hipHostGetDevicePointer,
-    hipPointerGetAttributes,
-    hipGetSymbolAddress,
-    hipGetSymbolSize,
-);
+    hipMalloc(_, _) = hipMallocAsync,
+    hipMallocPitch(_, _, _, _),
+    hipHostMalloc(_, _) = hipHostAlloc | hipMallocHost | hipMemAllocHost,
+    hipMallocManaged(_, _),
+    hipFree(_) = hipFreeAsync | hipHostFree | hipFreeHost,
+    hipHostGetDevicePointer(_, _),
+    hipPointerGetAttributes(_, _),
+    hipGetSymbolAddress(_, _),
+    hipGetSymbolSize(_, _),
+}
 
 /// A `hipPointerAttribute_t`.
 #[repr(C)]

@@ -9,7 +9,10 @@ use crate::driver::{DevicePtr, Memory, Region};
 use crate::host::exports::exports;
 use crate::host::status::{Code, run};
 
-exports!(hipHostRegister, hipHostUnregister);
+exports! {
+    hipHostRegister(_, _, _),
+    hipHostUnregister(_),
+}
 
 /// `hipHostRegisterMapped`.
 const MAPPED: u32 = 2;

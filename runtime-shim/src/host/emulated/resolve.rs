@@ -1,9 +1,9 @@
 //! Finds a call by its name.
 
 use super::{copies, devices, events, hints, launches, memory, registered, streams};
-use crate::host::exports::Address;
+use crate::host::exports::Export;
 
-pub(crate) fn resolve(name: &str) -> Option<Address> {
+pub(in crate::host) fn resolve(name: &str) -> Option<Export> {
     // With -fgpu-default-stream=per-thread, ROCm's headers add this to names.
     let name = name.strip_suffix("_spt").unwrap_or(name);
     let tables = [

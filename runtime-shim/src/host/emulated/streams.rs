@@ -9,19 +9,19 @@ use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
 use crate::host::streams;
 
-exports!(
-    hipStreamCreate,
+exports! {
+    hipStreamCreate(_),
     // All streams have the same priority.
-    hipStreamCreateWithFlags = hipStreamCreateWithPriority,
-    hipDeviceGetStreamPriorityRange,
-    hipStreamGetPriority,
-    hipStreamGetFlags,
-    hipStreamDestroy,
-    hipStreamQuery,
-    hipStreamSynchronize,
-    hipLaunchHostFunc,
-    hipStreamAddCallback,
-);
+    hipStreamCreateWithFlags(_, _) = hipStreamCreateWithPriority,
+    hipDeviceGetStreamPriorityRange(_, _),
+    hipStreamGetPriority(_, _),
+    hipStreamGetFlags(_, _),
+    hipStreamDestroy(_),
+    hipStreamQuery(_),
+    hipStreamSynchronize(_),
+    hipLaunchHostFunc(_, _, _),
+    hipStreamAddCallback(_, _, _),
+}
 
 extern "C" fn hipStreamCreate(out: Out<'_, RawStream>) -> Code {
     hipStreamCreateWithFlags(out, 0)

@@ -8,21 +8,21 @@ use super::vendor::{device_at, is_on_cpu, stream, vendor};
 use super::wrappers::wrappers;
 use crate::driver::hip_abi::{Abi, device_prop};
 use crate::driver::{Dim3, RawStream};
-use crate::host::exports::{Address, exports};
+use crate::host::exports::{Export, exports};
 use crate::host::occupancy;
 use crate::host::out::{Out, put};
 use crate::host::status::{Code, run};
 use crate::registration::Key;
 
-exports!(
-    hipLaunchCooperativeKernel,
-    hipOccupancyMaxActiveBlocksPerMultiprocessor =
+exports! {
+    hipLaunchCooperativeKernel(_, _, _, _, _, _),
+    hipOccupancyMaxActiveBlocksPerMultiprocessor(_, _, _, _) =
         hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
-    hipOccupancyMaxPotentialBlockSize,
-);
+    hipOccupancyMaxPotentialBlockSize(_, _, _, _, _),
+}
 
 /// Our function of this name, if the device needs it.
-pub(super) fn supply(name: &str, exists: bool) -> Option<Address> {
+pub(super) fn supply(name: &str, exists: bool) -> Option<Export> {
     if !is_on_cpu() {
         return None;
     }
@@ -66,7 +66,7 @@ extern "C" fn hipOccupancyMaxPotentialBlockSize(
 }
 
 /// The runtime's answers, made to agree with the calls above.
-mod properties {
+pub(super) mod properties {
     use super::*;
 
     wrappers! {

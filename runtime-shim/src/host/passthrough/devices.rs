@@ -10,12 +10,12 @@ use crate::host::status::{Code, run};
 use crate::host::{reset, status};
 use crate::support::fork;
 
-exports!(
-    hipDeviceSynchronize,
-    hipDeviceReset,
-    hipGetLastError,
-    hipPeekAtLastError
-);
+exports! {
+    hipDeviceSynchronize(),
+    hipDeviceReset(),
+    hipGetLastError(),
+    hipPeekAtLastError(),
+}
 
 extern "C" fn hipDeviceSynchronize() -> Code {
     // SAFETY: it takes no argument.

@@ -10,7 +10,9 @@ use crate::host::kernels;
 use crate::host::status::{Code, run};
 use crate::registration::Key;
 
-exports!(hipLaunchKernel);
+exports! {
+    hipLaunchKernel(_, _, _, _, _, _),
+}
 
 pub(super) unsafe extern "C" fn hipLaunchKernel(
     key: Key,

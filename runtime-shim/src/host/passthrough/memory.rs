@@ -73,6 +73,9 @@ wrappers! {
 #[repr(C)]
 struct Extent([usize; 3]);
 
+#[cfg(test)]
+impl crate::host::signature::Parameter for Extent {}
+
 /// # Safety
 ///
 /// If `theirs` succeeds, it must have stored an address at `out`.

@@ -11,5 +11,7 @@ mod vendor;
 mod waits;
 mod wrappers;
 
+#[cfg(test)]
+pub(super) use self::resolve::candidates;
 pub(super) use self::resolve::resolve;
 pub(super) use self::vendor::{note_registration, start};

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use super::vendor::{CAPTURES, catch_up, device_at, vendor};
 use super::{cooperative, devices, launch, memory, streams};
 use crate::driver::hip_abi::Abi;
-use crate::host::exports::{Address, exports};
+use crate::host::exports::{Address, Export, exports};
 use crate::host::out::describe;
 use crate::host::status::{Code, run};
 
@@ -20,19 +20,39 @@ pub(crate) fn resolve(name: &CStr) -> Option<Address> {
     }
     let theirs = Some(vendor().hip.symbol(name)).filter(|address| !address.is_null());
     let wrapper = theirs.and(memory::find(text).or(streams::find(text)));
-    launch::find(text)
+    let ours = launch::find(text)
         .or(devices::find(text))
         .or(cooperative::supply(text, theirs.is_some()))
-        .or(wrapper)
+        .or(wrapper);
+    let address = |export: Export| export.address;
+    ours.map(address)
         .or(theirs)
-        .or_else(|| other_layout::find(text))
+        .or(other_layout::find(text).map(address))
+}
+
+/// Each function of ours that [`resolve`] may give for `name`.
+#[cfg(test)]
+pub(in crate::host) fn candidates(name: &str) -> Vec<Export> {
+    let tables = [
+        cooperative::find,
+        cooperative::properties::find,
+        devices::find,
+        launch::find,
+        memory::find,
+        other_layout::find,
+        streams::find,
+    ];
+    tables.iter().filter_map(|find| find(name)).collect()
 }
 
 /// For host code whose headers are of another major version than the runtime.
 mod other_layout {
     use super::*;
 
-    exports!(hipGetDevicePropertiesR0600, hipGetDeviceProperties);
+    exports! {
+        hipGetDevicePropertiesR0600(_, _),
+        hipGetDeviceProperties(_, _),
+    }
 
     unsafe extern "C" fn hipGetDevicePropertiesR0600(out: *mut u8, ordinal: i32) -> Code {
         // SAFETY: the caller has room for the layout that goes with this name.

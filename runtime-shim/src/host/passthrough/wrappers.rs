@@ -3,7 +3,7 @@
 /// Defines and exports functions, each from a body that is given the call to the runtime's own.
 macro_rules! wrappers {
     ($($name:ident($($parameter:ident: $type:ty),*) |$theirs:ident| $body:expr;)*) => {
-        $crate::host::exports::exports!($($name),*);
+        $crate::host::exports::exports!($($name($($type),*)),*);
         $(
             unsafe extern "C" fn $name($($parameter: $type),*) -> Code {
                 type Function = unsafe extern "C" fn($($type),*) -> Code;
