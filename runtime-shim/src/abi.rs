@@ -23,7 +23,7 @@
 //! }
 //! ```
 
-pub use crate::api::{Arg, Kernel, variable};
+pub use crate::api::{Arg, Kernel, OwnedModule, variable};
 pub use crate::registration::{Module, Wrapper};
 
 /// The value of `static $name: Module` for the wrapper at `$symbol`, with a constructor that

@@ -48,13 +48,12 @@ mod driver;
 mod host;
 mod registration;
 mod support;
+mod types;
 
 pub use bytemuck;
 pub use hipspv_format::fault::Fault;
 pub use hipspv_format::target::Target;
 
-pub use crate::api::types::half::{Bfloat16, Bfloat162, Half, Half2};
-pub use crate::api::types::vector;
 pub use crate::api::{
     Buffer, ConstPointer, ConstVoidPointer, Device, Error, Event, InPlace, Launch, Limit,
     MutPointer, MutVoidPointer, Null, PinnedBuffer, Result, Runtime, Slice, SliceMut, Stream,
@@ -62,6 +61,8 @@ pub use crate::api::{
 };
 pub use crate::driver::{Backend, DeviceKind, DevicePtr, Dim3, Extent, Problem, Properties};
 pub use crate::registration::modules;
+pub use crate::types::half::{Bfloat16, Bfloat162, Half, Half2};
+pub use crate::types::vector;
 
 /// Includes the bindings that `hipspv_build::Build::compile` wrote under the same name.
 ///

@@ -1,5 +1,6 @@
 //! One kernel, and the path that every launch takes.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, c_void};
 use std::ptr;
 
@@ -17,8 +18,8 @@ use crate::support::List;
 
 /// A kernel of a [`Module`]. It is looked up on its first launch on each device, and never again.
 pub struct Kernel {
-    module: &'static Module,
-    symbol: &'static CStr,
+    module: Cow<'static, Module>,
+    pub(super) symbol: Cow<'static, CStr>,
     name: &'static str,
     max_threads: u32,
     max_spirv_threads: u32,
@@ -36,6 +37,14 @@ struct Instance {
 impl Kernel {
     /// The kernel `symbol` in `module`, which messages call `name`.
     pub const fn new(module: &'static Module, symbol: &'static CStr, name: &'static str) -> Self {
+        Self::of(Cow::Borrowed(module), Cow::Borrowed(symbol), name)
+    }
+
+    pub(super) const fn of(
+        module: Cow<'static, Module>,
+        symbol: Cow<'static, CStr>,
+        name: &'static str,
+    ) -> Self {
         Self {
             module,
             symbol,
@@ -134,9 +143,9 @@ impl Kernel {
     #[cold]
     fn instantiate(&self, device: Device) -> Result<&Instance> {
         let driver = device.driver()?;
-        let ((function, mut limits), watch) = device.with_loaded(self.module, |loaded| {
-            let function = loaded.program.function(self.symbol)?;
-            (loaded.pools).provide(driver, &*loaded.program, self.symbol)?;
+        let ((function, mut limits), watch) = device.with_loaded(&self.module, |loaded| {
+            let function = loaded.program.function(&self.symbol)?;
+            (loaded.pools).provide(driver, &*loaded.program, &self.symbol)?;
             Ok((function, loaded.watch))
         })?;
         let most = self

@@ -32,6 +32,10 @@ impl Programs {
         slot
     }
 
+    pub(super) fn remove(&self, module: &Module) {
+        lock(&self.0).retain(|(id, _)| *id != module.id());
+    }
+
     pub(crate) fn has(&self, module: &Module) -> bool {
         self.slot(module).get().is_some()
     }

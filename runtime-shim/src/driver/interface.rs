@@ -50,6 +50,12 @@ pub(crate) trait Driver: Send + Sync {
     /// Loads the image of `module` that fits this device. The module must outlive the result.
     fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError>;
 
+    /// Takes back what the runtime holds of `module`, whose programs have been dropped on every
+    /// device. It gives false if the runtime goes on using the module's bundle.
+    fn unload(&self, _module: &Module) -> bool {
+        true
+    }
+
     /// Takes back whatever the runtime holds of this code, which is about to be unloaded or to
     /// end. All devices are idle.
     fn unload_all(&self) {}
@@ -79,7 +85,7 @@ pub(crate) trait Emulation: Sync {
     unsafe fn call(&self, stream: RawStream, function: HostCall) -> Result<()>;
 }
 
-/// A module that has been loaded on a device.
+/// A module that has been loaded on a device. It is dropped only once its kernels have ended.
 pub(crate) trait Program: Send + Sync {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits), LoadError>;
     /// The size of a [frame](hipspv_format::frames), if the kernel needs any on this device.

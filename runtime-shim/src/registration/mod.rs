@@ -3,8 +3,10 @@
 //! Constructors register these before `main`. That only takes notes, and loads no runtime.
 
 mod module;
+mod owned_bundle;
 mod symbols;
 
 pub(crate) use self::module::registered_modules;
 pub use self::module::{Module, Wrapper, modules};
+pub(crate) use self::owned_bundle::OwnedBundle;
 pub(crate) use self::symbols::{HostSymbols, Key, Symbol, SymbolKind};

@@ -52,15 +52,13 @@ pub(crate) fn registered_modules() -> Vec<Module> {
 }
 
 impl Wrapper {
-    /// A wrapper of a bundle of `image` alone. Both last as long as the program.
-    pub(crate) fn leak(target: &Target, image: &[u8]) -> &'static Self {
-        let bundle = bundle::write(&[(target, image)]).expect("one target fits in the table");
-        Box::leak(Box::new(Self {
+    pub(super) fn of(bundle: *const u8) -> Self {
+        Self {
             magic: bundle::WRAPPER_MAGIC,
             version: bundle::WRAPPER_VERSION,
-            bundle: bundle.leak().as_ptr(),
+            bundle,
             unused: ptr::null(),
-        }))
+        }
     }
 }
 

@@ -15,7 +15,8 @@ const SHIM: &str = "runtime-shim/src";
 const WITHOUT_CIRCLES: [(&str, &str); 1] = [(SHIM, "crate")];
 
 /// The shim's layers, lowest first.
-const LAYERS: [&str; 6] = [
+const LAYERS: [&str; 7] = [
+    "crate::types",
     "crate::support",
     "crate::registration",
     "crate::driver",

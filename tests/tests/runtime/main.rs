@@ -2,6 +2,8 @@
 //! `suites/runtime`.
 
 mod choosing;
+mod features;
+mod owned;
 mod recorded;
 mod running;
 mod warp_size;

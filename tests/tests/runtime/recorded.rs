@@ -162,7 +162,7 @@ fn a_reset_undoes_only_what_host_code_has_made() {
         "this runtime's variables start as zeros"
     );
     let mut undone = only(calls, &["Free", "StreamDestroy", "Reset", "hipModule"]);
-    // Allocations go in the order of their addresses.
+    // Allocations go in no particular order.
     undone[2..4].sort();
     let expected = [
         "hipFree memory3+0",

@@ -180,6 +180,11 @@ impl Books {
         });
     }
 
+    /// Closes every account with `record`.
+    pub(super) fn close(&mut self, record: &Record) {
+        self.accounts.retain(|it| !it.has(record));
+    }
+
     /// Takes the faults that are owed in `scope`, and gives the first.
     pub(super) fn pay(&mut self, scope: Scope) -> Option<Fault> {
         let paid = (self.debts).extract_if(.., |debt| scope.covers(debt.to, debt.account));

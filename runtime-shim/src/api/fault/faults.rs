@@ -95,6 +95,20 @@ impl Faults {
         Ok(lock(&self.books).owes(scope))
     }
 
+    /// Stops looking at the records of a module whose kernels have ended for good. A fault that they
+    /// hold is still reported by its stream's next wait.
+    pub(crate) fn retire(&self, watch: Watch) -> Result<()> {
+        for record in watch.0 {
+            let _key = lock(&record.key);
+            if !lock(&self.books).holders(record).is_empty() {
+                self.collect(record)?;
+                lock(&self.books).close(record);
+            }
+            record.forget_address();
+        }
+        Ok(())
+    }
+
     /// Takes `busy` from the stream that has it, unless a record comes free first.
     #[cold]
     fn take_turn(
@@ -150,13 +164,13 @@ impl Faults {
             lock(&self.books).charge(record, &fault);
         }
         // SAFETY: both sides hold a whole record.
-        unsafe { self.copy(record.address.as_raw(), [0; fault::SIZE].as_ptr()) }
+        record.with_address(|to| unsafe { self.copy(to, [0; fault::SIZE].as_ptr()) })
     }
 
     fn read(&self, record: &Record) -> Result<Option<Fault>> {
         let mut bytes = [0; fault::SIZE];
         // SAFETY: both sides hold a whole record.
-        unsafe { self.copy(bytes.as_mut_ptr(), record.address.as_raw())? };
+        record.with_address(|from| unsafe { self.copy(bytes.as_mut_ptr(), from) })?;
         Ok(Fault::read(&bytes))
     }
 

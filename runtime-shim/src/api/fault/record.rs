@@ -1,7 +1,7 @@
 //! The places in device memory where a module's kernels leave their faults.
 
 use std::ptr;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use hipspv_format::fault;
 
@@ -14,9 +14,22 @@ pub(crate) struct Watch(pub(super) &'static [Record]);
 pub(super) struct Record {
     /// Its place among the module's.
     pub(super) index: usize,
-    pub(super) address: DevicePtr<u8>,
+    /// `None` once the module has been unloaded. A wait that began earlier may still look here.
+    address: RwLock<Option<DevicePtr<u8>>>,
     /// Held to read the record, and to take it from a stream. That stream cannot end meanwhile.
     pub(super) key: Mutex<()>,
+}
+
+impl Record {
+    /// Calls `action` with the record's address, unless its module has been unloaded.
+    pub(super) fn with_address(&self, action: impl FnOnce(*mut u8) -> Result<()>) -> Result<()> {
+        let address = self.address.read().unwrap_or_else(PoisonError::into_inner);
+        address.map_or(Ok(()), |address| action(address.as_raw()))
+    }
+
+    pub(super) fn forget_address(&self) {
+        *self.address.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
 }
 
 impl Watch {
@@ -29,7 +42,7 @@ impl Watch {
         let (first, _) = program.variable(fault::VARIABLE, count * fault::SIZE)?;
         let records = (0..count).map(|index| Record {
             index,
-            address: DevicePtr::from_raw(first.as_raw().wrapping_add(index * fault::SIZE)),
+            address: RwLock::new(Some(first.offset((index * fault::SIZE).cast_signed()))),
             key: Mutex::new(()),
         });
         Ok(Some(Self(Vec::from_iter(records).leak())))

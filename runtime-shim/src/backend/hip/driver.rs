@@ -149,6 +149,10 @@ impl Driver for HipDevice {
         Ok(Box::new(HipProgram::new(self, module)?))
     }
 
+    fn unload(&self, module: &Module) -> bool {
+        self.registrar.withdraw(module)
+    }
+
     fn unload_all(&self) {
         self.registrar.withdraw_all();
     }

@@ -11,13 +11,13 @@ use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
 use std::{mem, ptr};
 
-use hipspv_format::spirv;
 use hipspv_format::target::Target;
+use hipspv_format::{bundle, spirv};
 
 use super::runtime::Hip;
 use crate::backend::shadows::initializers;
 use crate::driver::Backend;
-use crate::registration::{HostSymbols, Key, Module, Symbol, SymbolKind, Wrapper};
+use crate::registration::{HostSymbols, Key, Module, OwnedBundle, Symbol, SymbolKind, Wrapper};
 use crate::support::{c_string, lock};
 
 /// What one runtime has been told.
@@ -75,6 +75,19 @@ impl Registrar {
         let contents = state.forward(self.hip, module)?.contents.as_ref()?;
         let kernel = contents.kernel(kernel.to_str().ok()?)?;
         kernel.frame_size_on(self.hip.threads())
+    }
+
+    /// Takes `module` back from ROCm, and tells whether the runtime is now done with its bundle.
+    /// chipStar keeps what it has been given, as it shuts down for good with its last module.
+    pub(super) fn withdraw(&self, module: &Module) -> bool {
+        let mut state = lock(&self.state);
+        if self.hip.backend == Backend::Rocm
+            && let Some(registered) = state.modules.remove(&module.id())
+        {
+            // SAFETY: the handle is the runtime's, and none of the module's kernels is running.
+            unsafe { (self.hip.api.__hipUnregisterFatBinary)(registered.handle) };
+        }
+        !state.modules.contains_key(&module.id())
     }
 
     /// Takes every module back from ROCm, which would otherwise mistake a library that is loaded
@@ -141,7 +154,7 @@ impl Registered {
                 let contents = spirv::Module::read(image).ok()?;
                 let wrapper = match contents.for_device(image, hip.threads()).ok()? {
                     Cow::Borrowed(_) => module.wrapper,
-                    Cow::Owned(image) => Wrapper::leak(&Target::Spirv, &image),
+                    Cow::Owned(image) => leak_bundle(&image),
                 };
                 (Some(contents), wrapper)
             }
@@ -213,4 +226,10 @@ impl Registered {
             }
         }
     }
+}
+
+/// The wrapper of a bundle of this SPIR-V alone, for chipStar to keep.
+fn leak_bundle(image: &[u8]) -> *const Wrapper {
+    let bytes = bundle::write(&[(&Target::Spirv, image)]).expect("one target fits in the table");
+    &raw const Box::leak(Box::new(OwnedBundle::new(&bytes))).wrapper
 }

@@ -26,6 +26,8 @@ pub(super) struct OpenClProgram {
     has_indirect_access: bool,
     kernels: HashMap<String, spirv::Kernel>,
     variables: HashMap<String, (DevicePtr<u8>, usize)>,
+    /// The allocations that hold the variables.
+    storage: Vec<DevicePtr<u8>>,
     initializers: Vec<String>,
 }
 
@@ -59,6 +61,7 @@ impl OpenClProgram {
                 .map(|k| (k.name.clone(), k))
                 .collect(),
             variables: HashMap::new(),
+            storage: Vec::new(),
             initializers: initializers(&module),
         };
         if module.has_reset_kernel || !module.variables.is_empty() {
@@ -72,7 +75,9 @@ impl OpenClProgram {
         for variable in &module.variables {
             let (bytes, alignment) = (variable.size as usize, variable.alignment.max(1) as usize);
             let room = bytes.max(1) + alignment.saturating_sub(ALLOCATION_ALIGNMENT);
-            let start = self.binary.context.allocate(Memory::Device, room)?.as_raw();
+            let start = self.binary.context.allocate(Memory::Device, room)?;
+            self.storage.push(start);
+            let start = start.as_raw();
             // SAFETY: the memory has just been allocated.
             unsafe { queue.fill(start, 0, room)? };
             let start = DevicePtr::from_raw(start.map_addr(|a| a.next_multiple_of(alignment)));
@@ -131,6 +136,18 @@ impl Program for OpenClProgram {
 
     fn restart_variables(&self) -> Result<(), LoadError> {
         Ok(with_queue(self.queues, |queue| self.initialize(queue))?)
+    }
+}
+
+impl Drop for OpenClProgram {
+    fn drop(&mut self) {
+        for &start in &self.storage {
+            // If the device cannot be waited for, the memory stays allocated.
+            let _ = self
+                .binary
+                .context
+                .free(start, || self.queues.synchronize());
+        }
     }
 }
 

@@ -36,3 +36,8 @@ extern "C" int leak_and_reset() {
 }
 
 extern "C" int host_synchronize() { return hipDeviceSynchronize(); }
+
+extern "C" long long free_memory() {
+  size_t free = 0, total;
+  return hipMemGetInfo(&free, &total) == hipSuccess ? free : 0;
+}

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, process, thread};
 
+use hipspv::abi::{Arg, OwnedModule};
 use hipspv::{Device, Launch, Result, Stream};
 
 #[allow(dead_code)]
@@ -47,10 +48,11 @@ fn main() -> Result<()> {
         "two-devices" => two_devices(&Device::all()?)?,
         "absent" => ask_for_absent_symbols(&stream()?),
         "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
-        "fail-and-exit" => {
-            unsafe { kernels::require(Box::leak(Box::new(stream()?)), Launch::new(1, 1), 0)? }
-        }
+        "fail-and-exit" => unsafe {
+            kernels::require(Box::leak(Box::new(stream()?)), Launch::new(1, 1), 0)?
+        },
         "take-turns" => take_turns(&stream()?, &stream()?)?,
+        "owned" => own_modules(&stream()?, &fs::read(env::args().nth(2).unwrap()).unwrap())?,
         "fork" => use_after_fork(stream()?)?,
         "reset" => reset(&stream()?)?,
         "open-on-a-thread" => println!("{}", thread::spawn(Device::open).join().unwrap()?),
@@ -174,7 +176,51 @@ fn reset(stream: &Stream) -> Result<()> {
     let kept = stream.upload(&[7])?;
     kernels::step.write(stream, &9)?;
     let status = unsafe { kernels::leak_and_reset() };
-    println!("{status} {} {:?}", kernels::step.read(stream)?, stream.download(&kept)?);
+    println!(
+        "{status} {} {:?}",
+        kernels::step.read(stream)?,
+        stream.download(&kept)?
+    );
+    Ok(())
+}
+
+/// Loads and unloads `owned.hip` three times, the second with a fault that nothing has waited for.
+fn own_modules(stream: &Stream, bundle: &[u8]) -> Result<()> {
+    let mut out = stream.upload(&[0, 0])?;
+    let free_before = unsafe { kernels::free_memory() };
+    for limit in [9, 1, 9] {
+        let module = unsafe { OwnedModule::new("owned", bundle) };
+        for _ in 0..2 {
+            let out = &mut out;
+            let args = [Arg::value(&limit), Arg::output(&out)];
+            unsafe {
+                module
+                    .kernel(c"count", "count")
+                    .launch(stream, Launch::new(1, 1), args)?
+            };
+        }
+        let absent = unsafe {
+            module
+                .kernel(c"absent", "absent")
+                .launch(stream, Launch::new(1, 1), [])
+        };
+        assert!(matches!(
+            absent,
+            Err(hipspv::Error::Symbol {
+                module: "owned",
+                ..
+            })
+        ));
+        drop(module);
+        match stream.download(&out) {
+            Err(hipspv::Error::Fault(_)) => println!("fault"),
+            other => println!("{}", other?[0]),
+        }
+    }
+    println!(
+        "{} bytes kept",
+        free_before - unsafe { kernels::free_memory() }
+    );
     Ok(())
 }
 

@@ -15,6 +15,20 @@ fn fills_take_elements_of_any_size() -> Result<()> {
 }
 
 #[test]
+fn an_uninitialised_buffer_holds_what_is_written_to_it() -> Result<()> {
+    let stream = stream();
+    let mut buffer = unsafe { stream.uninit::<u16>(1000)? };
+    assert_eq!((buffer.len(), buffer.device()), (1000, stream.device()));
+    let values = Vec::from_iter(0..1000);
+    stream.upload_into(&values, &mut buffer)?;
+    assert_eq!(stream.download(&buffer)?, values);
+    assert!(unsafe { stream.uninit::<u16>(0)? }.is_empty());
+    let too_large = unsafe { stream.uninit::<u16>(usize::MAX) };
+    assert!(matches!(too_large, Err(Error::OutOfMemory { .. })));
+    Ok(())
+}
+
+#[test]
 fn empty_buffers_work_like_any_other() -> Result<()> {
     let stream = stream();
     let (empty, mut other) = (stream.upload::<f32>(&[])?, stream.zeros::<f32>(0)?);
