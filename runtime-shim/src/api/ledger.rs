@@ -1,21 +1,20 @@
 //! What host code has made, which `hipDeviceReset` must undo without touching what is Rust's.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::device::Device;
 use crate::driver::Memory;
-use crate::support::lock;
+use crate::support::{AddressMap, lock};
 
 /// Host code's allocations. One that a [`Buffer`](crate::Buffer) takes over is struck off.
 pub(crate) static HOST_MEMORY: Ledger<Memory> = Ledger::new();
 
 /// Things of one kind, by their handles.
-pub(crate) struct Ledger<T>(Mutex<BTreeMap<usize, (Device, T)>>);
+pub(crate) struct Ledger<T>(Mutex<AddressMap<(Device, T)>>);
 
 impl<T: Clone> Ledger<T> {
     pub(crate) const fn new() -> Self {
-        Self(Mutex::new(BTreeMap::new()))
+        Self(Mutex::new(AddressMap::new()))
     }
 
     pub(crate) fn insert(&self, handle: usize, device: Device, thing: T) {
@@ -23,24 +22,28 @@ impl<T: Clone> Ledger<T> {
     }
 
     pub(crate) fn get(&self, handle: usize) -> Option<(Device, T)> {
-        lock(&self.0).get(&handle).cloned()
+        lock(&self.0).get(handle).cloned()
     }
 
     /// The thing with the highest handle that is not above `limit`.
     pub(crate) fn last_up_to(&self, limit: usize) -> Option<(usize, Device, T)> {
         let things = lock(&self.0);
-        let (&handle, (device, thing)) = things.range(..=limit).next_back()?;
-        Some((handle, *device, thing.clone()))
+        let (handle, (device, thing)) = things.last_up_to(limit)?;
+        Some((*handle, *device, thing.clone()))
     }
 
     pub(crate) fn remove(&self, handle: usize) -> Option<(Device, T)> {
-        lock(&self.0).remove(&handle)
+        lock(&self.0).remove(handle)
     }
 
     /// The handles of the things on `device`.
     pub(crate) fn handles_on(&self, device: Device) -> Vec<usize> {
-        let things = lock(&self.0);
-        let theirs = things.iter().filter(|(_, (owner, _))| *owner == device);
-        theirs.map(|(&handle, _)| handle).collect()
+        let mut handles = Vec::new();
+        for &(handle, (owner, _)) in lock(&self.0).entries() {
+            if owner == device {
+                handles.push(handle);
+            }
+        }
+        handles
     }
 }

@@ -135,7 +135,8 @@ impl Stream {
         let driver = self.device.driver()?;
         self.device.faults().inherit(self.source(), event.point);
         // SAFETY: the stream and the event are valid, and of this device.
-        Ok(unsafe { driver.wait(self.raw, event.owned.raw())? })
+        unsafe { driver.wait(self.raw, event.owned.raw())? };
+        Ok(())
     }
 
     /// Calls `wait`, which leaves no earlier work in this stream, and then looks for faults.

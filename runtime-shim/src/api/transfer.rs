@@ -108,7 +108,8 @@ impl Stream {
         destination.claim(self, "copy")?;
         let (to, from) = (destination.as_mut_ptr().cast(), source.as_ptr().cast());
         // SAFETY: the sides are equally long, and claimed. Freeing either waits for the copy.
-        Ok(unsafe { self.copy_bytes(to, from, source.len() * size_of::<T>(), Completion::Queue)? })
+        unsafe { self.copy_bytes(to, from, source.len() * size_of::<T>(), Completion::Queue)? };
+        Ok(())
     }
 
     /// Sets every element of a buffer or slice to `value`.

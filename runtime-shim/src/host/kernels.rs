@@ -1,13 +1,12 @@
 //! Finds what host code means by one of its addresses.
 
 use std::cell::Cell;
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use super::status::Code;
 use crate::api::Kernel;
 use crate::registration::{HostSymbols, Key, Module, Symbol, SymbolKind};
-use crate::support::lock;
+use crate::support::{AddressMap, lock};
 
 /// A symbol that host code has registered.
 pub(super) struct Entry {
@@ -47,19 +46,19 @@ pub(super) fn kernel(key: Key) -> Result<&'static Kernel, Code> {
 
 #[cold]
 fn search(key: Key) -> Option<&'static Entry> {
-    static ENTRIES: LazyLock<Mutex<HashMap<Key, &'static Entry>>> = LazyLock::new(Mutex::default);
+    static ENTRIES: Mutex<AddressMap<&'static Entry>> = Mutex::new(AddressMap::new());
     let mut entries = lock(&ENTRIES);
-    if !entries.contains_key(&key) {
+    if entries.get(key.0).is_none() {
         for host in HostSymbols::all() {
             for symbol in HostSymbols::of(&host.module, 0) {
                 // As in HIP, the first to register an address keeps it.
-                entries
-                    .entry(symbol.key)
-                    .or_insert_with(|| Entry::leak(&host.module, symbol));
+                if entries.get(symbol.key.0).is_none() {
+                    entries.insert(symbol.key.0, Entry::leak(&host.module, symbol));
+                }
             }
         }
     }
-    entries.get(&key).copied()
+    entries.get(key.0).copied()
 }
 
 impl Entry {

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::ffi::CStr;
 
 use crate::api::{Error, Limit};
-use crate::driver::{Backend, DriverError, refuse_after_fork};
+use crate::driver::{Backend, DriverError};
+use crate::support::fork;
 
 /// A `hipError_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,11 +70,17 @@ thread_local! {
 /// Runs the body of a HIP call, and notes its error.
 #[inline]
 pub(super) fn run(body: impl FnOnce() -> Result<(), Code>) -> Code {
-    let outcome = refuse_after_fork()
-        .map_err(Code::from)
-        .and_then(|()| body());
-    let code = outcome.err().unwrap_or(Code::SUCCESS);
-    if code != Code::SUCCESS && code != Code::NOT_READY {
+    if fork::is_child() {
+        return fail(Code::NOT_INITIALIZED);
+    }
+    match body() {
+        Ok(()) => Code::SUCCESS,
+        Err(code) => fail(code),
+    }
+}
+
+fn fail(code: Code) -> Code {
+    if code != Code::NOT_READY {
         LAST_ERROR.set(code);
     }
     code

@@ -1,5 +1,6 @@
 //! What every layer needs of the process and its threads. Nothing here knows about devices.
 
+mod address_map;
 pub(crate) mod exit;
 pub(crate) mod fork;
 mod quarantine;
@@ -7,6 +8,7 @@ mod setting;
 mod sync;
 mod text;
 
+pub(crate) use self::address_map::AddressMap;
 pub(crate) use self::quarantine::Quarantine;
 pub(crate) use self::setting::setting;
 pub(crate) use self::sync::{Lazy, List, lock, poll};

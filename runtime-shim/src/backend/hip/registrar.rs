@@ -5,8 +5,7 @@
 //! registered twice two homes. Other symbols get a fresh key.
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
 use std::{mem, ptr};
@@ -18,7 +17,7 @@ use super::runtime::Hip;
 use crate::backend::shadows::initializers;
 use crate::driver::Backend;
 use crate::registration::{HostSymbols, Key, Module, OwnedBundle, Symbol, SymbolKind, Wrapper};
-use crate::support::{c_string, lock};
+use crate::support::{AddressMap, c_string, lock};
 
 /// What one runtime has been told.
 pub(crate) struct Registrar {
@@ -29,9 +28,9 @@ pub(crate) struct Registrar {
 #[derive(Default)]
 struct State {
     /// By [`Module::id`].
-    modules: HashMap<usize, Registered>,
+    modules: AddressMap<Registered>,
     /// Two modules may have one key for a template's instance. A runtime keeps the first.
-    host_keys: HashSet<Key>,
+    host_keys: AddressMap<()>,
 }
 
 pub(super) struct Registered {
@@ -82,12 +81,12 @@ impl Registrar {
     pub(super) fn withdraw(&self, module: &Module) -> bool {
         let mut state = lock(&self.state);
         if self.hip.backend == Backend::Rocm
-            && let Some(registered) = state.modules.remove(&module.id())
+            && let Some(registered) = state.modules.remove(module.id())
         {
             // SAFETY: the handle is the runtime's, and none of the module's kernels is running.
             unsafe { (self.hip.api.__hipUnregisterFatBinary)(registered.handle) };
         }
-        !state.modules.contains_key(&module.id())
+        state.modules.get(module.id()).is_none()
     }
 
     /// Takes every module back from ROCm, which would otherwise mistake a library that is loaded
@@ -95,7 +94,7 @@ impl Registrar {
     pub(super) fn withdraw_all(&self) {
         if self.hip.backend == Backend::Rocm {
             let mut state = lock(&self.state);
-            for (_, registered) in mem::take(&mut *state).modules {
+            for (_, registered) in mem::take(&mut *state).modules.entries() {
                 // SAFETY: the handle is the runtime's, and its devices are idle.
                 unsafe { (self.hip.api.__hipUnregisterFatBinary)(registered.handle) };
             }
@@ -106,13 +105,17 @@ impl Registrar {
 impl State {
     /// Registers `module` and what host code has in it. `None` if it has nothing for chipStar.
     fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
-        let registered = match self.modules.entry(module.id()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(Registered::new(hip, module)?),
-        };
+        if self.modules.get(module.id()).is_none() {
+            self.modules
+                .insert(module.id(), Registered::new(hip, module)?);
+        }
+        let registered = self.modules.get_mut(module.id())?;
         for symbol in HostSymbols::of(module, registered.forwarded) {
             registered.forwarded += 1;
-            if !registered.keys.contains_key(symbol.name) && self.host_keys.insert(symbol.key) {
+            if !registered.keys.contains_key(symbol.name)
+                && self.host_keys.get(symbol.key.0).is_none()
+            {
+                self.host_keys.insert(symbol.key.0, ());
                 registered.add(hip, symbol);
             }
         }

@@ -1,7 +1,6 @@
 //! One device's OpenCL context, and its memory. Device pointers are shared virtual memory.
 
 use std::alloc::{self, Layout};
-use std::collections::BTreeMap;
 use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::backend::cl::DeviceId;
 use crate::backend::cl::ffi::*;
 use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, DriverError, Memory, Region, Result};
-use crate::support::{Lazy, lock};
+use crate::support::{AddressMap, Lazy, lock};
 
 /// It is never released, since kernels in `static`s refer to it.
 pub(super) struct Context {
@@ -25,18 +24,18 @@ pub(super) struct Context {
 /// The live allocations of a context.
 #[derive(Default)]
 pub(super) struct Allocations {
-    by_address: BTreeMap<usize, Region>,
+    by_address: AddressMap<Region>,
     /// Changes whenever the set does.
     pub(super) generation: u64,
 }
 
 impl Allocations {
     pub(super) fn iter(&self) -> impl Iterator<Item = &Region> {
-        self.by_address.values()
+        self.by_address.entries().iter().map(|(_, region)| region)
     }
 
     pub(super) fn containing(&self, address: usize) -> Option<Region> {
-        let (start, allocation) = self.by_address.range(..=address).next_back()?;
+        let (start, allocation) = self.by_address.last_up_to(address)?;
         (address - start < allocation.bytes).then_some(*allocation)
     }
 }
@@ -90,7 +89,7 @@ impl Context {
     ) -> Result<()> {
         // It leaves the list first, so that no launch after the wait is told of it.
         let mut allocations = lock(&self.allocations);
-        let removed = allocations.by_address.remove(&start.as_raw().addr());
+        let removed = allocations.by_address.remove(start.as_raw().addr());
         let allocation = removed.ok_or_else(|| error("clSVMFree", INVALID_VALUE))?;
         allocations.generation += 1;
         drop(allocations);
