@@ -1,4 +1,5 @@
-//! Gives a twin the memory for its threads' variables, where they do not fit on a stack.
+//! On a CPU a kernel's *twin* runs a block's threads in turn, with their variables in a *frame*.
+//! Where a frame does not fit on a stack, the twin takes one from a pool that is allocated here.
 
 use std::ffi::{CStr, CString};
 use std::sync::Mutex;

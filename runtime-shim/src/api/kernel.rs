@@ -62,7 +62,7 @@ impl Kernel {
         self
     }
 
-    /// Sets a lower bound than that for SPIR-V, whose images do not hold their own.
+    /// Sets a tighter bound that holds only for SPIR-V, whose images do not record launch bounds.
     #[must_use]
     pub const fn max_spirv_threads(mut self, threads: u32) -> Self {
         self.max_spirv_threads = threads;
@@ -118,8 +118,8 @@ impl Kernel {
         Ok(queued??)
     }
 
-    /// Calls `launch`, which goes straight to a HIP runtime, so that its faults are found. It is
-    /// that runtime's to say so if the kernel cannot be loaded.
+    /// Calls `launch`, which goes straight to a HIP runtime, and watches for its faults. If the
+    /// kernel cannot be loaded, `launch` is still called, so that the runtime reports the error.
     pub(crate) fn watching<T>(&self, stream: &Stream, launch: impl FnOnce() -> T) -> Result<T> {
         match self.on(stream.device) {
             Ok(instance) => Ok(instance.watching(stream, |_| launch())?),

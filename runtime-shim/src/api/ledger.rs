@@ -6,7 +6,7 @@ use super::device::Device;
 use crate::driver::Memory;
 use crate::support::{AddressMap, lock};
 
-/// Host code's allocations. One that a [`Buffer`](crate::Buffer) takes over is struck off.
+/// Host code's allocations. One that a [`Buffer`](crate::Buffer) takes over is removed.
 pub(crate) static HOST_MEMORY: Ledger<Memory> = Ledger::new();
 
 /// Things of one kind, by their handles.

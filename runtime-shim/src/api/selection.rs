@@ -69,7 +69,8 @@ fn preferred() -> Result<Device> {
     }
 }
 
-/// The first device of the best kind with the most code. A worse kind never stands in.
+/// Of the devices of the best kind, the first that most modules have code for. If none has any
+/// code, that is an error: a CPU is never taken in place of a GPU.
 fn best(devices: Vec<Device>) -> Result<Device> {
     let (device, mut lacking) = devices
         .into_iter()

@@ -34,7 +34,7 @@ pub struct Stream {
 enum Origin {
     Owned,
     Borrowed,
-    /// One of host code's, for the length of a call.
+    /// It belongs to host code, and is wrapped for the length of one call.
     HostCode,
 }
 

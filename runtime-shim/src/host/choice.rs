@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use crate::api::{Device, Error, Result};
 
-/// The device that Rust would get too. Its backend is host code's for good.
+/// The device that Rust would get too. Host code uses its backend for the rest of the process.
 pub(super) fn default_device() -> Result<Device, &'static Error> {
     static DEVICE: OnceLock<Result<Device>> = OnceLock::new();
     let open = || {

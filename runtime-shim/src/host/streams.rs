@@ -7,11 +7,11 @@ use crate::driver::{NullStreamOrder, RawStream};
 
 pub(super) static STREAMS: Ledger<NullStreamOrder> = Ledger::new();
 
-/// `hipStreamPerThread`, which comes after `hipStreamLegacy`.
+/// The value of `hipStreamPerThread`. That of `hipStreamLegacy` is 1.
 pub(super) const PER_THREAD_STREAM: usize = 2;
 
-/// Whether `raw` is the null stream or one of those two. The null stream stands for all, as it
-/// only adds order.
+/// Whether `raw` is the null stream, `hipStreamLegacy` or `hipStreamPerThread`. The null stream can
+/// stand for all three, since it orders more work than they do and never less.
 #[inline]
 pub(super) fn is_default(raw: RawStream) -> bool {
     raw.0.addr() <= PER_THREAD_STREAM

@@ -71,7 +71,7 @@ impl Module {
         Self { label, wrapper }
     }
 
-    /// Records this module, so that [`Device::open`](crate::Device::open) can choose a device that runs it.
+    /// Records this module, so that a device that runs it can be chosen.
     pub fn register(&self) {
         lock(&MODULES).push(*self);
     }

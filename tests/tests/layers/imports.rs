@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::Utf8Path;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 
 /// The files that each file imports from, by their module paths. A name that is imported through a
 /// re-export counts for the file that defines it.
@@ -122,16 +122,10 @@ fn scan(
         let back = |steps| word(index.wrapping_sub(steps));
         let goes_on = word(index + 1) == ":" && word(index + 2) == ":";
         match token {
-            TokenTree::Group(body) if back(2) == "mod" && body.delimiter() == Delimiter::Brace => {
-                if back(1) != "tests" {
-                    scan(
-                        body.stream(),
-                        &[scope, &[back(1)]].concat(),
-                        &[],
-                        false,
-                        found,
-                    );
-                }
+            TokenTree::Group(_) if back(2) == "mod" && back(1) == "tests" => {}
+            TokenTree::Group(body) if back(2) == "mod" => {
+                let inner = [scope, &[back(1)]].concat();
+                scan(body.stream(), &inner, &[], false, found);
             }
             TokenTree::Group(group) => scan(group.stream(), scope, &path, is_use, found),
             // This is a visibility, which imports nothing.

@@ -1,4 +1,7 @@
 //! Which stream has which record, and which faults are yet to be reported.
+//!
+//! A stream opens an *account* with its first launch from a module, and its next wait settles that.
+//! A fault that is found is a *debt* to each stream that it concerns, until a wait reports it.
 
 use std::{iter, ptr};
 
@@ -66,7 +69,7 @@ impl Account {
 }
 
 impl Books {
-    /// Begins a launch, and gives its record. The error is the record to wait for.
+    /// Begins a launch, and gives its record. If none can be had, the error is the one to wait for.
     #[inline]
     pub(super) fn enter(
         &mut self,
@@ -147,7 +150,7 @@ impl Books {
         }
     }
 
-    /// The accounts to check after a wait.
+    /// The accounts whose records must be read after a wait for `scope`.
     pub(super) fn due(&self, scope: Scope) -> Vec<Statement> {
         let is_due = |it: &&Account| {
             scope.drains(it.source.stream) || it.parties().any(|p| scope.covers(p, it.number))
@@ -195,7 +198,7 @@ impl Books {
         (self.debts.iter()).any(|debt| scope.covers(debt.to, debt.account))
     }
 
-    /// A stream hears only of its first fault.
+    /// Notes a fault to report to a stream, unless it has one already: it hears only of its first.
     fn owe(&mut self, to: Source, account: u64, fault: Fault) {
         if self.debts.iter().all(|debt| debt.to.stream != to.stream) {
             self.debts.push(Debt { to, account, fault });

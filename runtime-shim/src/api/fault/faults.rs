@@ -72,7 +72,8 @@ impl Faults {
         wait: impl FnOnce() -> Result<()>,
     ) -> Result<Option<Fault>> {
         refuse_after_fork()?;
-        // Taken before the wait, so that a launch from another thread meanwhile stays unchecked.
+        // This list is made before the wait, so that a launch which another thread makes meanwhile
+        // does not count as checked.
         let due = lock(&self.books).due(scope);
         let mut outcome = wait();
         for statement in due {
@@ -95,8 +96,8 @@ impl Faults {
         Ok(lock(&self.books).owes(scope))
     }
 
-    /// Stops looking at the records of a module whose kernels have ended for good. A fault that they
-    /// hold is still reported by its stream's next wait.
+    /// Stops looking at the records of a module whose kernels have ended for good. A fault that
+    /// they hold is still reported by its stream's next wait.
     pub(crate) fn retire(&self, watch: Watch) -> Result<()> {
         for record in watch.0 {
             let _key = lock(&record.key);

@@ -12,11 +12,12 @@ use crate::driver::{DevicePtr, LoadError, Program, Result};
 pub(crate) struct Watch(pub(super) &'static [Record]);
 
 pub(super) struct Record {
-    /// Its place among the module's.
+    /// Its place among the module's records.
     pub(super) index: usize,
     /// `None` once the module has been unloaded. A wait that began earlier may still look here.
     address: RwLock<Option<DevicePtr<u8>>>,
-    /// Held to read the record, and to take it from a stream. That stream cannot end meanwhile.
+    /// Whoever reads the record or takes it from a stream holds this lock, which keeps that stream
+    /// from being destroyed meanwhile.
     pub(super) key: Mutex<()>,
 }
 

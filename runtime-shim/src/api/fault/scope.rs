@@ -9,7 +9,7 @@ use crate::driver::{NullStreamOrder, RawStream};
 pub(crate) struct Source {
     pub(crate) stream: RawStream,
     pub(crate) order: NullStreamOrder,
-    /// `None` if it is Rust.
+    /// The thread whose host code is using the stream, or `None` if Rust is.
     pub(crate) host_thread: Option<HostThread>,
 }
 

@@ -17,7 +17,7 @@ pub struct Arg<'a> {
 }
 
 enum Bytes {
-    /// Pointers, and small values: chipStar reads four bytes even for a `bool`.
+    /// A pointer or a small value, in a whole word: chipStar reads four bytes even for a `bool`.
     Inline(MaybeUninit<u64>),
     Borrowed(*const c_void),
 }

@@ -42,9 +42,9 @@ impl Choice {
 
 /// The variables that get around PoCL 7.1's faults, and that the user has not set.
 fn for_pocl() -> Variables {
-    // It reads past the end of the list of allocations that chipStar otherwise gives it.
+    // PoCL reads past the end of the list of allocations that chipStar otherwise gives it.
     let mut variables = vec![(STRATEGY, "svm".to_owned())];
-    // Its default method gets barriers wrong, and code from chipStar's SDK has no twins.
+    // PoCL's default method gets barriers wrong, and code from chipStar's SDK has no twins.
     if registered_modules().iter().any(is_from_sdk) {
         variables.push((BARRIER_METHOD, "cbs".to_owned()));
     }
@@ -68,7 +68,7 @@ pub(super) fn load() -> Result<(Library, Hardware), Problem> {
     }
     let hardware = match setting("CHIP_BE") {
         Some(backend) if backend.eq_ignore_ascii_case("level0") => Hardware::GPUS,
-        // It read its variables when it was loaded.
+        // chipStar read its variables when it was loaded, so it is too late to set any.
         _ if is_loaded => choose_device(&platforms()?)?.hardware,
         _ => point_at_device()?,
     };

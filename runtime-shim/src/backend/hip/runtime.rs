@@ -45,7 +45,7 @@ impl Hip {
         report: &mut Discovery,
     ) -> Result<&'static Self, Problem> {
         report.library = Some(library.path.clone());
-        // Runtimes start threads and add exit handlers, so even one with no device is never unloaded.
+        // Runtimes start threads and add exit handlers, so even one with no device stays loaded.
         let hip = Box::leak(Box::new(Self {
             api: Api::of(&library).map_err(|name| library.lacks(name))?,
             library,

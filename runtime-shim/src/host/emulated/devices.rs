@@ -112,7 +112,7 @@ extern "C" fn hipMemGetInfo(free: Out<'_, u64>, total: Out<'_, u64>) -> Code {
     })
 }
 
-/// Each device has its own context, so none can.
+/// No device can access another's memory, since each has its own context.
 extern "C" fn hipDeviceCanAccessPeer(can: Out<'_, i32>, ordinal: i32, peer: i32) -> Code {
     run(|| {
         device_at(ordinal)

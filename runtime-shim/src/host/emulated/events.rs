@@ -28,7 +28,7 @@ struct HostEvent {
     latest: Mutex<Option<Arc<Event>>>,
 }
 
-/// What host code holds. No two events ever have the same.
+/// What host code knows an event by. No handle is ever used twice.
 type Handle = usize;
 
 static EVENTS: Ledger<Arc<HostEvent>> = Ledger::new();

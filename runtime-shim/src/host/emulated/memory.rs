@@ -13,7 +13,7 @@ use crate::host::status::{Code, run};
 use crate::registration::{Key, SymbolKind};
 
 exports! {
-    // Memory that is there at once is there in time for any stream.
+    // The allocation is made at once, so it is ready for whichever stream is named.
     hipMalloc(_, _) = hipMallocAsync,
     hipMallocPitch(_, _, _, _),
     hipHostMalloc(_, _) = hipHostAlloc | hipMallocHost | hipMemAllocHost,

@@ -49,8 +49,10 @@ wrappers! {
 
     hipMemcpy(to: usize, from: usize, bytes: usize, kind: i32)
         |theirs| after_waiting(RawStream::NULL, theirs);
-    hipMemcpyHtoD(to: usize, from: usize, bytes: usize) |theirs| after_waiting(RawStream::NULL, theirs);
-    hipMemcpyDtoH(to: usize, from: usize, bytes: usize) |theirs| after_waiting(RawStream::NULL, theirs);
+    hipMemcpyHtoD(to: usize, from: usize, bytes: usize)
+        |theirs| after_waiting(RawStream::NULL, theirs);
+    hipMemcpyDtoH(to: usize, from: usize, bytes: usize)
+        |theirs| after_waiting(RawStream::NULL, theirs);
     hipMemcpyToSymbol(to: usize, from: usize, bytes: usize, offset: usize, kind: i32)
         |theirs| after_waiting(RawStream::NULL, theirs);
     hipMemcpyFromSymbol(to: usize, from: usize, bytes: usize, offset: usize, kind: i32)

@@ -17,7 +17,8 @@ use crate::support::{Quarantine, lock, poll};
 
 static EVENTS: Ledger<State> = Ledger::new();
 
-/// Runtimes do not check an event's handle, so they get one back only once it has been here.
+/// Runtimes do not check an event's handle, so a destroyed event waits here before the runtime is
+/// told. Until then a stale handle can be refused.
 static DESTROYED: Mutex<Quarantine<RawEvent>> = Mutex::new(Quarantine::new());
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ wrappers! {
         |theirs| create_stream(theirs, out, flags);
     hipStreamDestroy(raw: RawStream) |theirs| match STREAMS.get(raw.0.addr()) {
         Some(_) if may_have_faults() => streams::destroy(raw),
-        // A stale handle must not cost Rust the stream that has its address now.
+        // A stale handle may have the address of one of Rust's streams, which must be kept.
         None if current_device()?.lanes().has(raw) => Err(Code::INVALID_HANDLE),
         _ => {
             STREAMS.remove(raw.0.addr());
@@ -51,7 +52,7 @@ wrappers! {
     };
     hipStreamGetFlags(raw: RawStream, flags: *mut u32) |theirs| theirs();
     hipStreamSynchronize(raw: RawStream) |theirs| {
-        // Each thread has its own, and the others' go on.
+        // Each thread has its own such stream, so this wait leaves the work of the others running.
         if raw.0.addr() == PER_THREAD_STREAM {
             return after_waiting(raw, theirs);
         }

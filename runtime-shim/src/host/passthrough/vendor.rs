@@ -90,7 +90,7 @@ fn hand_over() {
         if vendor.drivers.iter().any(|it| hip::can_fault(it, module)) {
             CAN_FAULT.store(true, Ordering::SeqCst);
         }
-        // Graphs launch kernels too, so these get their pools now. A failure is a launch's to report.
+        // Graphs launch kernels too, so these get their pools now. A launch reports any failure.
         for symbol in HostSymbols::of(module, 0) {
             if vendor.registrar.frame_size(module, symbol.name).is_some() {
                 let _ = kernels::kernel(symbol.key).map(|kernel| kernel.limits(vendor.devices[0]));

@@ -38,9 +38,10 @@ macro_rules! wrappers {
         $crate::host::exports::exports!($($name($($type),*)),*);
         $(
             unsafe extern "C" fn $name($($parameter: $type),*) -> Code {
+                use $crate::host::passthrough::wrappers::Theirs;
+
                 type Function = unsafe extern "C" fn($($type),*) -> Code;
-                static THEIRS: $crate::host::passthrough::wrappers::Theirs =
-                    $crate::host::passthrough::wrappers::Theirs::new(concat!(stringify!($name), "\0"));
+                static THEIRS: Theirs = Theirs::new(concat!(stringify!($name), "\0"));
                 // SAFETY: the function is looked up by its own name, and it and the body get the
                 // arguments that the caller vouches for.
                 $crate::host::status::run(|| unsafe {
