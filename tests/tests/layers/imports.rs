@@ -87,8 +87,11 @@ impl Sources {
         let file = file.join("::");
         let mut uses = self.0[&file].iter().filter(|it| it.is_use);
         match uses.find(|it| it.path.last() == rest.first() && it.scope.join("::") == file) {
-            Some(import) => self.home(&[&self.absolute(import)?, &rest[1..]].concat()),
-            None => Some(file),
+            // A macro may import from the very file that defines it.
+            Some(import) if import.path != path => {
+                self.home(&[&self.absolute(import)?, &rest[1..]].concat())
+            }
+            _ => Some(file),
         }
     }
 }
