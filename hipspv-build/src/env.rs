@@ -6,7 +6,7 @@ use std::env;
 
 use camino::Utf8PathBuf;
 
-use crate::host::HostTarget;
+use crate::host_target::HostTarget;
 
 /// The Rust target of the machine that builds.
 pub(crate) const BUILD_MACHINE: &str = env!("HIPSPV_BUILD_MACHINE");

@@ -10,38 +10,63 @@
 //!
 //! The crate then has `mod kernels { hipspv::include_kernels!("kernels"); }`, and calls each
 //! kernel as a function. Start at [`Build`].
+//!
+//! # Features
+//!
+//! `engine`, on by default, is all that compiles kernels. Without it this crate builds much
+//! sooner, and can only use the code that `cargo hipspv prebuild` has stored in a crate.
 
-mod bindings;
+#![cfg_attr(
+    not(feature = "engine"),
+    allow(
+        dead_code,
+        unreachable_pub,
+        reason = "much is there for the engine and `tooling`"
+    )
+)]
+
+mod announce;
 mod builder;
-mod cache;
 mod cargo;
-mod depfile;
 mod digest;
-mod engine;
 mod env;
 mod error;
-mod exec;
 mod files;
-mod headers;
-mod host;
-mod includes;
-mod interface;
-mod lower;
-mod plan;
+mod host_target;
+mod library;
 mod prebuilt;
 mod settings;
-mod toolchain;
-pub mod tooling;
+mod view;
+mod watched;
+
+cfg_if::cfg_if! {
+    if #[cfg(feature = "engine")] {
+        mod bindings;
+        mod cache;
+        mod depfile;
+        mod engine;
+        mod exec;
+        mod headers;
+        mod host;
+        mod includes;
+        mod interface;
+        mod lower;
+        mod plan;
+        mod toolchain;
+        pub mod tooling;
+    } else {
+        #[path = "engine/absent.rs"]
+        mod engine;
+    }
+}
 
 pub use self::builder::Build;
-pub use self::engine::DeviceLibraryError;
-pub use self::error::Error;
-pub use self::exec::{StepError, StepFailure};
+pub use self::error::{
+    DeviceLibraryError, Error, HostError, Part, StepError, StepFailure, Tool, ToolchainError,
+};
 pub use self::files::FileError;
-pub use self::host::Error as HostError;
 pub use self::prebuilt::{Mismatch, PrebuiltError};
 pub use self::settings::{Runtime, SdkChoice, SettingsError, TargetError};
-pub use self::toolchain::{Part, Tool, ToolchainError};
 
 /// Where this crate was built from, for the dependencies that `cargo hipspv new` writes.
 #[doc(hidden)]

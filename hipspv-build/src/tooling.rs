@@ -1,14 +1,19 @@
-//! The engine without cargo, for `cargo hipspv` and tools like it.
+//! The engine without cargo, for `cargo hipspv`.
+//!
+//! **This is not a stable API.** It may change in any release, even a patch release, so a tool
+//! that uses it must depend on an exact version of this crate.
 
 use hipspv_format::target::Target;
 
+pub use crate::announce::{Failure, PROGRESS_VARIABLE};
 pub use crate::cache::{CacheFolder, CacheUsage};
-pub use crate::engine::{CompileCommand, Library, WorkFolder};
-pub use crate::exec::{
-    Failure, Observer, PROGRESS_VARIABLE, Progress, StepState, split_diagnostics,
-};
-pub use crate::host::{HostTarget, Link};
-pub use crate::plan::{Plan, Products, Stage};
+pub use crate::engine::{CompileCommand, WorkFolder};
+pub use crate::exec::{Observer, Progress, StepState, split_diagnostics};
+pub use crate::host_target::HostTarget;
+pub use crate::library::Library;
+pub use crate::library::Link;
+pub use crate::library::Products;
+pub use crate::plan::{Plan, Stage};
 pub use crate::settings::Context;
 pub use crate::toolchain::{Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk};
 

@@ -3,8 +3,9 @@
 use hipspv_format::target::Target;
 
 use crate::interface::{
-    Alias, Constant, Definition, HostFunction, Kernel, Name, Shape, Type, Value, Variable, View,
+    Alias, Constant, Definition, HostFunction, Kernel, Name, Shape, Type, Value, Variable,
 };
+use crate::view::View;
 
 #[derive(Clone, Copy)]
 pub(super) enum Item<'a> {

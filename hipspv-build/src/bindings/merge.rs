@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use super::compare::{self, Difference};
 use super::item::{Bounds, Item};
 use super::{Error, Source};
-use crate::interface::{Definition, Image, Interface, Kernel, Name, Shape, Type, View};
+use crate::interface::{Definition, Image, Interface, Kernel, Name, Shape, Type};
+use crate::view::View;
 
 /// What a source offers on all its targets together.
 pub(super) struct Merged<'a> {

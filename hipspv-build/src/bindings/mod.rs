@@ -16,8 +16,9 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use crate::host::HostTarget;
-use crate::interface::{Interface, View};
+use crate::host_target::HostTarget;
+use crate::interface::Interface;
+use crate::view::View;
 pub(crate) use error::Error;
 
 /// Everything that one `Build::compile` makes.

@@ -8,6 +8,7 @@ use super::Cache;
 use super::hints::{self, Hints};
 use super::state::{State, States};
 use crate::digest::Digest;
+use crate::watched::Role;
 use crate::{files, includes};
 
 /// Where a compile looks for headers, and what its flags may have it look for.
@@ -19,17 +20,6 @@ pub(crate) struct SearchPath {
     pub(crate) resources: Vec<Utf8PathBuf>,
     /// The macros of `-D` flags.
     pub(crate) defines: Vec<String>,
-}
-
-/// What a file is to a build, from the least demanding to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
-    /// It is part of a toolchain or of the system.
-    Installed,
-    /// It is the user's.
-    Own,
-    /// It is the user's, and even its line ends count.
-    Embedded,
 }
 
 #[derive(Debug)]

@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::dependencies::{Dependencies, Role, SearchPath};
+pub(crate) use self::dependencies::{Dependencies, SearchPath};
 use self::portable::Anchors;
 use self::state::States;
 pub(crate) use self::state::fingerprint;

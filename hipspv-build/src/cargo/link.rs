@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::Write;
 
 use crate::Error;
-use crate::engine::Library;
 use crate::files::At;
-use crate::host::Link;
+use crate::library::Library;
+use crate::library::Link;
 use crate::settings::{Context, Settings};
 
 pub(super) fn directives(settings: &Settings, library: &Library) -> Result<Vec<String>, Error> {

@@ -7,13 +7,12 @@ mod watch;
 use camino::Utf8PathBuf;
 
 use crate::Error;
-use crate::cache::Role;
-use crate::engine::{self, Goal};
+use crate::announce::{Failure, announce};
 use crate::env::{self, Env};
-use crate::exec::{Failure, announce};
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
-use crate::{files, prebuilt};
+use crate::watched::Role;
+use crate::{engine, files, prebuilt};
 
 fn variable(name: &'static str) -> Result<String, SettingsError> {
     match std::env::var(name) {
@@ -48,7 +47,7 @@ fn context(name: &str) -> Result<Context, SettingsError> {
 pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     let env = Env::default();
     let settings = Settings::resolve(options, context(name)?, &env)?;
-    let build = || Ok(engine::run(&settings, &env, &|step| announce(step), Goal::Library)?.1);
+    let build = || engine::library(&settings, &env);
     let mut library = prebuilt::library(options, &settings, &env, build)?;
 
     let folders = settings::source_folders(&settings.context.root, options);

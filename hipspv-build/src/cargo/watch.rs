@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 
 use super::symlinks;
-use crate::exec::Watched;
 use crate::files::{At, FileError};
 use crate::settings::Settings;
+use crate::watched::Watched;
 
 /// The `rerun-if-changed` directives for a library.
 pub(super) fn directives(

@@ -3,32 +3,20 @@
 //! A library is bitcode, a bundle of bitcode, an object from either of clang's offload drivers,
 //! or an archive of any of those.
 
-use std::fmt;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use crate::Error;
+use crate::error::{DeviceLibraryError, Error};
 use crate::files;
-use crate::interface::View;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
+use crate::view::View;
 
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
-
-/// A static device library cannot be used.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum DeviceLibraryError {
-    /// The file is not a library, or is cut short.
-    Unreadable(Utf8PathBuf),
-    /// It has no relocatable device code for this target.
-    NoCode(Utf8PathBuf, Target),
-}
 
 /// Bitcode, and its target if its container names one.
 type Member<'a> = (Option<Target>, &'a [u8]);
@@ -161,20 +149,3 @@ fn offload_binaries(mut data: &[u8]) -> Option<Vec<Member<'_>>> {
     }
     Some(members)
 }
-
-impl fmt::Display for DeviceLibraryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unreadable(path) => write!(
-                f,
-                "{path} is not bitcode, an offload bundle, an object or an archive of those"
-            ),
-            Self::NoCode(path, target) => write!(
-                f,
-                "{path} has no relocatable device code for {target}; build it for that target with `-fgpu-rdc`"
-            ),
-        }
-    }
-}
-
-impl std::error::Error for DeviceLibraryError {}

@@ -1,10 +1,11 @@
 //! Works out which libraries a library's host code must be linked with.
 
 use crate::files::{self, FileError};
-use crate::host::{self, Link, Names};
-use crate::interface::View;
+use crate::host::{self, Names};
+use crate::library::Link;
 use crate::plan::Unit;
 use crate::toolchain::{Sdk, Toolchain};
+use crate::view::View;
 
 /// The libraries that the objects of `units` need, in the linker's order.
 pub(super) fn needed(toolchain: &Toolchain, units: &[Unit]) -> Result<Vec<Link>, FileError> {

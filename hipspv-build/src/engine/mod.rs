@@ -7,36 +7,23 @@ mod work_folder;
 mod workspace;
 
 use hipspv_format::home;
-use hipspv_format::target::Target;
 use serde::{Deserialize, Serialize};
 
-pub use self::device_library::DeviceLibraryError;
 use self::survey::Survey;
 pub use self::work_folder::WorkFolder;
 pub(crate) use self::workspace::Workspace;
-use crate::cache::{Cache, CacheFolder, Role, Store};
+use crate::announce::announce;
+use crate::cache::{Cache, CacheFolder, Store};
 use crate::env::Env;
-use crate::exec::{Executor, Observer, StepFailure, Watched};
-use crate::host::Link;
-use crate::interface::View;
-use crate::plan::{Plan, Planner, Products, Unit};
+use crate::error::StepFailure;
+use crate::exec::{Executor, Observer};
+use crate::library::Library;
+use crate::plan::{Plan, Planner, Unit};
 use crate::settings::Settings;
 use crate::toolchain::{Finder, Rocm, Sdk, Support, Toolchain};
+use crate::view::View;
+use crate::watched::Role;
 use crate::{Error, env, files};
-
-/// A library that has been built.
-#[derive(Debug)]
-pub struct Library {
-    /// Its files.
-    pub products: Products,
-    /// The device targets that it has code for.
-    pub targets: Vec<Target>,
-    /// What else its host code must be linked with, in the linker's order.
-    pub links: Vec<Link>,
-    /// What the compilers and the engine had to say, each thing once.
-    pub warnings: Vec<String>,
-    pub(crate) watched: Watched,
-}
 
 /// An entry of `compile_commands.json`: how one source is parsed for one target.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -63,6 +50,11 @@ struct Engine<'a> {
     store: &'a Store,
     observer: Observer<'a>,
     goal: Goal,
+}
+
+/// Builds the library of a build script, and announces each step.
+pub(crate) fn library(settings: &Settings, env: &Env) -> Result<Library, Error> {
+    Ok(run(settings, env, &|step| announce(step), Goal::Library)?.1)
 }
 
 /// Builds the library that `settings` describe. Returns it with the plan that makes it.

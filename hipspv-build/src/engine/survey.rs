@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use camino::Utf8PathBuf;
 
+use crate::error::ToolchainError;
 use crate::exec::Executor;
 use crate::files::{self, At};
-use crate::interface::{Interface, View};
+use crate::interface::Interface;
 use crate::plan::{Planner, Prelude, Unit};
 use crate::settings::{Settings, SettingsError};
-use crate::toolchain::{Sdk, Toolchain, ToolchainError};
+use crate::toolchain::{Sdk, Toolchain};
+use crate::view::View;
 use crate::{Error, includes};
 
 /// Compiling a kernel costs about as much as this many bytes of source.

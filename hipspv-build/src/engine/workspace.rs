@@ -4,8 +4,9 @@ use std::fs::{self, File};
 
 use camino::Utf8PathBuf;
 
-use super::{Library, work_folder};
+use super::work_folder;
 use crate::files::{self, At, FileError};
+use crate::library::Library;
 use crate::settings::Settings;
 
 /// A work folder that no other build is using, with nothing left of the last build.

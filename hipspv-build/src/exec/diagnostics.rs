@@ -1,5 +1,8 @@
 //! Tidies what clang prints, so that each diagnostic is shown once and not once for each target.
 
+use crate::error::StepFailure;
+use crate::lower;
+
 /// Drops the lines that tell the user nothing.
 pub(super) fn tidy(stderr: &str) -> String {
     let is_noise = |line: &&str| {
@@ -20,6 +23,18 @@ pub(super) fn before_crash(stderr: &str) -> Option<&str> {
     let starts = ["PLEASE submit a bug report", "Stack dump:", " #0 0x"];
     let end = starts.iter().filter_map(|start| stderr.find(start)).min()?;
     Some(stderr[..end].trim_end())
+}
+
+/// Whether a step failed because a device function or variable was not defined.
+pub(super) fn is_undefined_symbol(failure: &StepFailure) -> bool {
+    let is_report = |line: &str| line.contains("error: undefined") && line.contains("symbol");
+    match failure {
+        StepFailure::Diagnostics(text) => text.lines().any(is_report),
+        StepFailure::Other(cause) => cause
+            .downcast_ref()
+            .is_some_and(lower::Error::is_undefined_symbol),
+        StepFailure::Crashed(_) | StepFailure::Ended { .. } => false,
+    }
 }
 
 /// The distinct diagnostics in these outputs, each with its notes, in their order.

@@ -2,8 +2,9 @@
 
 use camino::Utf8Path;
 
-use crate::cache::{Role, SearchPath};
+use crate::cache::SearchPath;
 use crate::includes::RUNTIME_HEADER;
+use crate::watched::Role;
 
 /// Reads the search path from what `clang -###` prints. Unlike `-v`, that has the folders that
 /// do not exist yet.

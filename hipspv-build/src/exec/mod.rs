@@ -1,13 +1,11 @@
 //! Carries out plans. Processes, the jobserver, the cache and diagnostics meet here alone.
 
 mod diagnostics;
-mod error;
 mod headers;
 mod jobs;
 mod process;
 mod progress;
 mod schedule;
-mod watched;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,16 +15,16 @@ use std::time::Instant;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::diagnostics::split as split_diagnostics;
-pub use self::error::{StepError, StepFailure};
-pub(crate) use self::progress::announce;
-pub use self::progress::{Failure, Observer, PROGRESS_VARIABLE, Progress, StepState};
+pub use self::progress::{Observer, Progress, StepState};
 use self::schedule::{Attempt, Node};
-pub(crate) use self::watched::Watched;
-use crate::cache::{Cache, Record, Role, SearchPath};
+use crate::cache::{Cache, Record, SearchPath};
 use crate::digest::Digest;
+use crate::error::{StepError, StepFailure};
 use crate::files::{self, At};
 use crate::plan::{Action, Frontend, Parse, Plan, Stage, Step};
 use crate::settings::Settings;
+use crate::watched::Role;
+use crate::watched::Watched;
 use crate::{Error, depfile};
 
 /// What came of running a step.
@@ -122,7 +120,7 @@ impl<'a> Executor<'a> {
                 }
                 Err(cause) => Attempt::Failed(StepError {
                     step: step.to_string(),
-                    suggests_rdc: !self.settings.rdc && cause.is_undefined_symbol(),
+                    suggests_rdc: !self.settings.rdc && diagnostics::is_undefined_symbol(&cause),
                     cause,
                     view: step.view.clone(),
                 }),

@@ -4,7 +4,8 @@ use std::process::{self, Stdio};
 
 use camino::Utf8Path;
 
-use super::{StepFailure, diagnostics};
+use super::diagnostics;
+use crate::error::StepFailure;
 use crate::files::{self, At};
 use crate::plan::Command;
 

@@ -1,17 +1,10 @@
 //! What a build tells an onlooker.
 
-use std::fs::File;
-use std::io::Write;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::env;
 use crate::plan::Stage;
-
-/// The variable that names a file to which build scripts append [`Progress`], a JSON line each.
-pub const PROGRESS_VARIABLE: &str = "HIPSPV_PROGRESS_FILE";
 
 /// A step has begun or ended.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -26,29 +19,6 @@ pub struct Progress {
     pub done: usize,
     /// How many it is known to have. That grows once its sources have been read.
     pub total: usize,
-}
-
-/// A library could not be built. This follows its [`Progress`] in the same file.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Failure {
-    /// The folder of its package.
-    pub root: Utf8PathBuf,
-    /// The build script's `OUT_DIR`.
-    pub out_dir: Utf8PathBuf,
-    /// The error, as the build script prints it.
-    pub message: String,
-}
-
-/// Appends a line to the file that [`PROGRESS_VARIABLE`] names, if there is one.
-pub(crate) fn announce(news: &impl Serialize) {
-    let file =
-        env::unwatched(PROGRESS_VARIABLE).map(|path| File::options().append(true).open(path));
-    if let Some(Ok(mut file)) = file
-        && let Ok(json) = serde_json::to_string(news)
-    {
-        // A build does not fail for want of an audience.
-        let _ = file.write_all(format!("{json}\n").as_bytes());
-    }
 }
 
 /// What has become of a step.

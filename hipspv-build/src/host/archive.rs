@@ -11,9 +11,11 @@ use camino::Utf8Path;
 
 use super::embed::embed;
 use super::symbols::ANCHOR_PREFIX;
-use super::target::System;
-use super::{Error, HostTarget, Names, Symbols};
+use super::{Names, Symbols};
+use crate::error::HostError;
 use crate::files::{self, At};
+use crate::host_target::HostTarget;
+use crate::host_target::System;
 
 /// Writes an archive of `modules`, each given with its bundle's file, and of the `objects` that
 /// hold host code. The same inputs give the same bytes, and no external tool is run.
@@ -22,7 +24,7 @@ pub(crate) fn write_archive(
     modules: &[(Symbols, &Utf8Path)],
     objects: &[&Utf8Path],
     output: &Utf8Path,
-) -> Result<(), Error> {
+) -> Result<(), HostError> {
     let member = |name, data| NewArchiveMember::new(data, &DEFAULT_OBJECT_READER, name);
     let mut members = Vec::new();
     let mut anchors = Vec::new();

@@ -11,8 +11,10 @@ use object::{
     SymbolFlags, SymbolKind, SymbolScope,
 };
 
-use super::{Error, HostTarget, Symbols};
+use super::Symbols;
+use crate::error::HostError;
 use crate::files;
+use crate::host_target::HostTarget;
 
 const POINTER_SIZE: u64 = 8;
 
@@ -22,7 +24,7 @@ pub(super) fn embed(
     host: &HostTarget,
     modules: &[(Symbols, &Utf8Path)],
     anchors: &[String],
-) -> Result<Vec<u8>, Error> {
+) -> Result<Vec<u8>, HostError> {
     let (mut object, bundles, wrappers) = skeleton(host);
 
     // The magic, the version, the bundle's address and a null pointer.
@@ -98,5 +100,11 @@ fn pointer(offset: u64, symbol: SymbolId) -> Relocation {
             encoding: RelocationEncoding::Generic,
             size: 64,
         },
+    }
+}
+
+impl From<object::write::Error> for HostError {
+    fn from(error: object::write::Error) -> Self {
+        Self::Embed(error.into())
     }
 }

@@ -1,27 +1,9 @@
 //! The libraries that host code needs beside its own archive.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use object::{BinaryFormat, Object, ObjectSymbol};
-use serde::{Deserialize, Serialize};
 
 use crate::files::{At, FileError};
-
-/// A library that a program must be linked with.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Link {
-    /// One that the linker finds by this name.
-    System(String),
-    /// A shared library in a folder that neither the linker nor the loader looks in.
-    Shared {
-        /// Its name, as `-l` takes it.
-        name: String,
-        /// Its folder.
-        folder: Utf8PathBuf,
-    },
-    /// The archive at this path.
-    Static(Utf8PathBuf),
-}
 
 /// The names in an object that other objects can see, as source code has them.
 #[derive(Debug, Default)]

@@ -3,17 +3,13 @@
 mod archive;
 mod cxx;
 mod embed;
-mod error;
+mod format;
 mod link;
 mod seal;
 mod symbols;
-mod target;
 
 pub(crate) use self::archive::write_archive;
 pub(crate) use self::cxx::Cxx;
-pub use self::error::Error;
-pub use self::link::Link;
 pub(crate) use self::link::{Names, is_from_cxx_library};
 pub(crate) use self::seal::Sealer;
 pub(crate) use self::symbols::Symbols;
-pub use self::target::HostTarget;

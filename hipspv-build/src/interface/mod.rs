@@ -1,6 +1,6 @@
 //! What a source offers to Rust, as the compiler sees it.
 //!
-//! [`read`] parses one [`View`] of a source with libclang and returns plain data, which can be
+//! [`read`] parses one [view](crate::view::View) of a source with libclang and returns plain data, which can be
 //! cached and needs no compiler afterwards.
 
 #![allow(non_upper_case_globals, reason = "libclang's constants")]
@@ -22,22 +22,13 @@ mod types;
 mod warp_size;
 
 use std::fmt;
-use std::str::FromStr;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_format::target::{ParseTargetError, Target};
 
 pub(crate) use clang::Libclang;
 pub(crate) use model::*;
 
 use crate::depfile;
-
-/// One of the compiler's passes over a source. The preprocessor can make each see different code.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum View {
-    Device(Target),
-    Host,
-}
 
 /// An interface, and the files that it was read from.
 pub(crate) struct Reading {
@@ -114,26 +105,6 @@ pub(crate) fn read(
     let included = |_| files.iter().map(|file| file.path()).collect();
     let files = depfile::read(list).unwrap_or_else(included);
     Ok(Reading { interface, files })
-}
-
-impl fmt::Display for View {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Device(target) => target.fmt(f),
-            Self::Host => f.write_str("host"),
-        }
-    }
-}
-
-impl FromStr for View {
-    type Err = ParseTargetError;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name {
-            "host" => Ok(Self::Host),
-            _ => name.parse().map(Self::Device),
-        }
-    }
 }
 
 impl fmt::Display for Error {

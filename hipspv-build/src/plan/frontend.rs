@@ -5,9 +5,9 @@ use hipspv_format::target::{AmdTarget, Target};
 
 use super::{Command, Prelude, Unit, builtin_spirv, optimizer};
 use crate::includes::RUNTIME_HEADER;
-use crate::interface::View;
 use crate::settings::{Settings, flags};
 use crate::toolchain::{Backend, ChipStar, Compiler, Rocm, Sdk, Support, Toolchain};
+use crate::view::View;
 
 /// The first clang that knows chipStar's own triple.
 const FIRST_WITH_CHIPSTAR_TRIPLE: u32 = 22;

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::task::{Seal, SealedFile, Text};
 use super::{Command, Module, Planner, Stage, Step, Task, Unit, frontend};
-use crate::interface::View;
+use crate::view::View;
 
 impl Planner<'_> {
     /// Plans an object for each source that has a host pass.

@@ -6,8 +6,8 @@ use hipspv_format::target::Target;
 use super::{
     Action, Command, Module, Planner, Stage, Step, amd, builtin_spirv, chipstar, frontend,
 };
-use crate::interface::View;
 use crate::toolchain::{Backend, Compiler, Sdk};
+use crate::view::View;
 
 /// One module for one target.
 pub(super) struct Image<'a> {

@@ -7,18 +7,8 @@ use hipspv_format::target::Target;
 use super::image::Image;
 use super::task::{Bind, BoundModule, BoundSource, Text};
 use super::{Command, Module, Planner, Stage, Step, Task, Unit};
-use crate::interface::View;
-
-/// Where a library's results go.
-#[derive(Clone, Debug)]
-pub struct Products {
-    /// The fat binaries.
-    pub bundles: Vec<Utf8PathBuf>,
-    /// The Rust bindings.
-    pub bindings: Utf8PathBuf,
-    /// The archive that the program is linked with.
-    pub archive: Utf8PathBuf,
-}
+use crate::library::Products;
+use crate::view::View;
 
 impl Planner<'_> {
     /// Plans all that follows the reading of the sources. `libraries` is the bitcode of the

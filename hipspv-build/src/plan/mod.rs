@@ -25,14 +25,13 @@ use camino::Utf8PathBuf;
 
 pub(crate) use self::command::Command;
 pub(crate) use self::frontend::Frontend;
-pub use self::library::Products;
 pub use self::step::Stage;
 pub(crate) use self::step::{Action, Parse, Step};
 pub(crate) use self::task::Task;
 pub(crate) use self::unit::{Module, Prelude, Unit};
-use crate::interface::View;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
+use crate::view::View;
 
 /// The steps of a build. Its `Display` form is a shell script that carries them out.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use super::frontend::prefix_map;
 use super::task::Read;
 use super::{Command, Frontend, Parse, Planner, Stage, Step, Task, Unit};
 use crate::digest::Digest;
-use crate::interface::View;
+use crate::view::View;
 
 impl Planner<'_> {
     /// The step that reads the interface of `unit`.

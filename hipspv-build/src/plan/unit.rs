@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 
 use crate::digest::Digest;
 use crate::host::Symbols;
-use crate::interface::View;
 use crate::settings::{Settings, Source};
+use crate::view::View;
 
 /// How much a source gets without asking. Each is tried only if those before it will not do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -30,7 +30,7 @@ pub enum SettingsError {
     /// The library's name cannot be used in file and symbol names.
     LibraryName(String),
     /// The Rust target is not one that can hold kernels.
-    HostTarget(crate::host::Error),
+    HostTarget(crate::error::HostError),
     /// A path is not UTF-8, or has a line break or another control character.
     UnusablePath(PathBuf),
     /// No source was given.

@@ -7,7 +7,7 @@ use hipspv_format::target::Target;
 
 use super::targets::{self, TargetError};
 use crate::files::{self, At, FileError};
-use crate::interface::View;
+use crate::view::View;
 
 /// The passes that a flag or a device library is for. Wider scopes sort first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

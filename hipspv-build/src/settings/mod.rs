@@ -26,8 +26,8 @@ pub use self::targets::TargetError;
 use crate::Error;
 use crate::digest::Digest;
 use crate::env::Env;
-use crate::host::HostTarget;
-use crate::interface::View;
+use crate::host_target::HostTarget;
+use crate::view::View;
 
 /// Where a build takes place, and for whom.
 #[derive(Clone, Debug)]

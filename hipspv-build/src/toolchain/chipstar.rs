@@ -4,7 +4,7 @@ use std::env::consts::DLL_SUFFIX;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::ToolchainError;
+use crate::error::ToolchainError;
 use crate::files;
 
 /// What a chipStar install records about itself in `share/.hipInfo`.

@@ -6,13 +6,10 @@ use std::process::{Command, Stdio};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{Part, Tool, ToolchainError};
 use crate::cache::{self, Store};
 use crate::digest::Digest;
+use crate::error::{Part, Tool, ToolchainError};
 use crate::files;
-
-/// The oldest major version that is supported.
-pub(super) const OLDEST_VERSION: u32 = 19;
 
 /// The first version in which LLVM's SPIR-V backend is not experimental.
 const FIRST_WITH_SPIRV: u32 = 20;
@@ -80,7 +77,7 @@ impl Clang {
             )
         };
         let (description, version) = report.lines().find_map(version_in).ok_or_else(unreadable)?;
-        if version < OLDEST_VERSION {
+        if version < ToolchainError::OLDEST_CLANG {
             return Err(ToolchainError::TooOld {
                 clang: path.to_owned(),
                 version,

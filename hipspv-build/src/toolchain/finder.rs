@@ -5,13 +5,11 @@ use hipspv_format::target::{AmdTarget, Target};
 
 use super::clang::program_in;
 use super::locate::{Places, clangs_in};
-use super::{
-    Backend, ChipStar, Clang, Compiler, DeviceLibraries, Part, Rocm, Sdk, Support, Tool, Toolchain,
-    ToolchainError,
-};
+use super::{Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk, Support, Toolchain};
 use crate::Error;
 use crate::cache::Store;
 use crate::env::Env;
+use crate::error::{Part, Tool, ToolchainError};
 use crate::host::Cxx;
 use crate::settings::{SdkChoice, Settings, TargetError};
 

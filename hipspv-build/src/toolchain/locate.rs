@@ -3,11 +3,11 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::home;
 
-use super::ToolchainError;
 use super::clang::program_in;
 use crate::env::{self, Env};
+use crate::error::ToolchainError;
 use crate::files;
-use crate::host::Link;
+use crate::library::Link;
 use crate::settings::Runtime;
 
 /// What the environment says about where things are.

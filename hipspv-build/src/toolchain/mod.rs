@@ -3,7 +3,6 @@
 
 mod chipstar;
 mod clang;
-mod error;
 mod finder;
 mod locate;
 mod rocm;
@@ -14,12 +13,12 @@ use hipspv_format::target::Target;
 
 pub use self::chipstar::ChipStar;
 pub use self::clang::Clang;
-pub use self::error::{Part, Tool, ToolchainError};
 pub(crate) use self::finder::Finder;
 pub use self::rocm::{DeviceLibraries, Rocm};
 pub(crate) use self::support::Support;
-use crate::host::{Cxx, Link};
-use crate::interface::View;
+use crate::host::Cxx;
+use crate::library::Link;
+use crate::view::View;
 
 /// All that one library is built with.
 #[derive(Clone, Debug)]

@@ -3,8 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::AmdTarget;
 
+use super::Clang;
 use super::locate::Places;
-use super::{Clang, ToolchainError};
+use crate::error::ToolchainError;
 use crate::files;
 
 /// A ROCm install that has HIP's headers.

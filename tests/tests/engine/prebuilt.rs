@@ -3,7 +3,7 @@
 use std::fs;
 
 use hipspv_tests::{
-    Built, Driver, Folder, Project, Run, cargo, command, target_dir, tools, workspace,
+    Built, Crate, Driver, Folder, Project, Run, cargo, command, target_dir, tools, workspace,
 };
 use insta::assert_snapshot;
 
@@ -250,4 +250,82 @@ fn a_package_in_format_1_builds_and_runs_with_no_compiler() {
         .select(&mut command(target_dir().join("debug/prebuilt-format-1")))
         .succeeds();
     assert_eq!(printed.stdout, "[5.0, 8.0, 11.0] after 2 launches\n");
+}
+
+/// Has the package in `folder` depend on this checkout, with no engine.
+fn leave_the_engine_out(folder: &Folder) {
+    let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+    let is_ours = |line: &&str| line.starts_with("hipspv") || line.ends_with("dependencies]");
+    let others: Vec<_> = manifest.lines().filter(|line| !is_ours(line)).collect();
+    let (others, root) = (others.join("\n"), workspace());
+    let manifest = format!(
+        "{others}\n[dependencies]\nhipspv.path = '{root}/runtime-shim'\n[build-dependencies]\n\
+         hipspv-build = {{ path = '{root}/hipspv-build', default-features = false }}\n"
+    );
+    let lock = fs::read(root.join("Cargo.lock")).unwrap();
+    folder
+        .write("Cargo.toml", manifest)
+        .write("Cargo.lock", lock);
+}
+
+#[test]
+fn format_1_serves_without_the_engine() {
+    let folder = Folder::new("engineless-format-1");
+    let fixture = workspace().join("tests/fixtures/prebuilt-format-1/.");
+    command("cp")
+        .arg("-R")
+        .args([&*fixture, &*folder])
+        .succeeds();
+    leave_the_engine_out(&folder);
+    // Another test runs the fixture's binary.
+    fs::create_dir(folder.join("src/bin")).unwrap();
+    fs::rename(
+        folder.join("src/main.rs"),
+        folder.join("src/bin/engineless-1.rs"),
+    )
+    .unwrap();
+    let built = cargo(&folder)
+        .arg("build")
+        .env_remove("HIPSPV_SDK")
+        .succeeds();
+    assert!(built.stderr.contains("it has format 1"), "{}", built.stderr);
+    let printed = Driver::Pocl
+        .select(&mut command(target_dir().join("debug/engineless-1")))
+        .succeeds();
+    assert_eq!(printed.stdout, "[5.0, 8.0, 11.0] after 2 launches\n");
+}
+
+#[test]
+fn without_the_engine_stored_code_serves_or_the_error_names_the_feature() {
+    let settings = "[package.metadata.hipspv]\nsources = ['affine.hip']\ntargets = ['spirv64']";
+    let package = Crate::new("engineless", settings);
+    leave_the_engine_out(&package);
+    let fixture = workspace().join("tests/fixtures/prebuilt-format-1");
+    for name in ["affine.hip", "src/main.rs"] {
+        package.write(name, fs::read(fixture.join(name)).unwrap());
+    }
+    let with_engine = || package.cargo(&["build", "--features", "hipspv-build/engine"]);
+    let remedy = "the `engine` feature of hipspv-build is off\n";
+    assert!(package.cargo(&["build"]).fails().stderr.contains(remedy));
+
+    with_engine()
+        .env("HIPSPV_PREBUILD", "store")
+        .env("HIPSPV_PREBUILD_PACKAGES", "engineless")
+        .succeeds();
+    package.cargo(&["build"]).succeeds();
+    let printed = package.run_on(Driver::Pocl);
+    assert_eq!(printed.stdout, "[5.0, 8.0, 11.0] after 2 launches\n");
+    let tree = package.cargo(&["tree"]).succeeds().stdout;
+    assert!(
+        tree.contains("blake3") && !tree.contains("clang-sys"),
+        "{tree}"
+    );
+
+    let mut build = package.cargo(&["build"]);
+    let error = build.env("HIPSPV_TARGETS", "gfx1100").fails().stderr;
+    assert!(
+        error.contains("it has no code for gfx1100") && error.contains(remedy),
+        "{error}"
+    );
+    with_engine().env("HIPSPV_TARGETS", "gfx1100").succeeds();
 }

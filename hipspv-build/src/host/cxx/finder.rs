@@ -7,9 +7,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::search::Search;
 use super::{Cxx, flags, forms};
 use crate::env;
-use crate::host::target::System;
-use crate::host::{HostTarget, Link};
-use crate::interface::View;
+use crate::host_target::HostTarget;
+use crate::host_target::System;
+use crate::library::Link;
+use crate::view::View;
 
 /// The starts of the flags that tell clang where to find another system's headers.
 const ROOTS: [&str; 3] = ["--sysroot", "-isysroot", "--gcc-"];

@@ -13,10 +13,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::finder::Finder;
-use super::{HostTarget, Link};
 use crate::cache::{self, Store};
 use crate::digest::Digest;
 use crate::env::{self, Env};
+use crate::host_target::HostTarget;
+use crate::library::Link;
 
 /// The variables that cc also reads in forms for one target.
 const FOR_A_TARGET: [&str; 6] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "CXXSTDLIB"];

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use camino::Utf8PathBuf;
 
-use crate::host::HostTarget;
+use crate::host_target::HostTarget;
 
 /// A compiler's search path, split where its own headers (`stdarg.h`, intrinsics) come. Only that
 /// compiler can read those, and clang has its own.

@@ -16,8 +16,9 @@ use std::collections::{HashMap, HashSet};
 
 use self::global::{Class, Global, Linkage};
 use self::lexer::{Kind, tokens};
+use super::Symbols;
 use super::symbols::ANCHOR_PREFIX;
-use super::{HostTarget, Symbols};
+use crate::host_target::HostTarget;
 
 const CLANG_WRAPPER: &str = "__hip_fatbin_wrapper";
 const CLANG_HANDLE: &str = "__hip_gpubin_handle";

@@ -6,8 +6,9 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{TaskError, Text};
-use crate::host::HostTarget;
-use crate::interface::{Interface, View};
+use crate::host_target::HostTarget;
+use crate::interface::Interface;
+use crate::view::View;
 use crate::{bindings, files};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -15,7 +15,8 @@ pub(crate) use self::read::Read;
 pub(crate) use self::seal::{Seal, SealedFile};
 pub(crate) use self::text::Text;
 use crate::files;
-use crate::host::{self, HostTarget, Symbols};
+use crate::host::{self, Symbols};
+use crate::host_target::HostTarget;
 use crate::lower;
 
 /// Why a task failed.

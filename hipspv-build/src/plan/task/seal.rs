@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{TaskError, Text};
 use crate::files;
-use crate::host::{HostTarget, Sealer, Symbols};
+use crate::host::{Sealer, Symbols};
+use crate::host_target::HostTarget;
 use crate::interface::Interface;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -1,13 +1,19 @@
-//! Why a build failed.
+//! Why a build failed. The engine's errors are here too, so that they exist without it.
+
+mod device_library;
+mod host;
+mod step;
+mod toolchain;
 
 use std::fmt;
 
-use crate::engine::DeviceLibraryError;
-use crate::exec::StepError;
+pub use self::device_library::DeviceLibraryError;
+pub use self::host::HostError;
+pub use self::step::{StepError, StepFailure};
+pub use self::toolchain::{Part, Tool, ToolchainError};
 use crate::files::FileError;
 use crate::prebuilt::PrebuiltError;
 use crate::settings::{SettingsError, TargetError};
-use crate::toolchain::ToolchainError;
 
 /// Why a build failed. Its `Display` form names the cause and, where there is one, the remedy.
 #[derive(Debug)]

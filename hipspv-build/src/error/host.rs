@@ -7,7 +7,7 @@ use crate::files::FileError;
 /// Why the host side of a library cannot be made.
 #[derive(Debug)]
 #[non_exhaustive]
-pub enum Error {
+pub enum HostError {
     /// The Rust target is not one that HIP code can be embedded in.
     UnsupportedTarget(String),
     /// A file cannot be read or written.
@@ -16,19 +16,13 @@ pub enum Error {
     Embed(Box<dyn std::error::Error + Send + Sync>),
 }
 
-impl From<FileError> for Error {
+impl From<FileError> for HostError {
     fn from(error: FileError) -> Self {
         Self::File(error)
     }
 }
 
-impl From<object::write::Error> for Error {
-    fn from(error: object::write::Error) -> Self {
-        Self::Embed(error.into())
-    }
-}
-
-impl fmt::Display for Error {
+impl fmt::Display for HostError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UnsupportedTarget(triple) => write!(
@@ -42,4 +36,4 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for HostError {}

@@ -2,7 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::cache::Role;
+/// What a file is to a build, from the least demanding to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// It is part of a toolchain or of the system.
+    Installed,
+    /// It is the user's.
+    Own,
+    /// It is the user's, and even its line ends count.
+    Embedded,
+}
 
 /// What would change a build's result.
 #[derive(Clone, Debug, Default)]

@@ -4,10 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use hipspv_format::target::Target;
-use object::{Architecture, BinaryFormat};
 
-use super::Error;
-use crate::interface::View;
+use crate::error::HostError;
+use crate::view::View;
 
 /// A Rust target that HIP code can be embedded in, such as `x86_64-unknown-linux-gnu`.
 ///
@@ -20,14 +19,14 @@ pub struct HostTarget {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Arch {
+pub(crate) enum Arch {
     X86_64,
     Aarch64,
 }
 
 /// An operating system together with its C ABI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum System {
+pub(crate) enum System {
     LinuxGnu,
     LinuxMusl,
     WindowsMsvc,
@@ -88,30 +87,19 @@ impl HostTarget {
     }
 
     pub(crate) fn is_windows(&self) -> bool {
-        self.format() == BinaryFormat::Coff
+        matches!(self.system, System::WindowsMsvc | System::WindowsGnu)
     }
 
-    pub(super) fn system(&self) -> System {
+    pub(crate) fn arch(&self) -> Arch {
+        self.arch
+    }
+
+    pub(crate) fn system(&self) -> System {
         self.system
     }
 
-    pub(super) fn architecture(&self) -> Architecture {
-        match self.arch {
-            Arch::X86_64 => Architecture::X86_64,
-            Arch::Aarch64 => Architecture::Aarch64,
-        }
-    }
-
-    pub(super) fn format(&self) -> BinaryFormat {
-        match self.system {
-            System::LinuxGnu | System::LinuxMusl => BinaryFormat::Elf,
-            System::WindowsMsvc | System::WindowsGnu => BinaryFormat::Coff,
-            System::MacOs => BinaryFormat::MachO,
-        }
-    }
-
     /// The major and minor version of the oldest macOS that rustc builds for on this processor.
-    pub(super) fn oldest_macos(&self) -> (u32, u32) {
+    pub(crate) fn oldest_macos(&self) -> (u32, u32) {
         match self.arch {
             Arch::X86_64 => (10, 12),
             Arch::Aarch64 => (11, 0),
@@ -119,14 +107,14 @@ impl HostTarget {
     }
 
     /// Clang's name for this target on a version of macOS, which is rustc's oldest by default.
-    pub(super) fn macos_triple(&self, version: Option<String>) -> String {
+    pub(crate) fn macos_triple(&self, version: Option<String>) -> String {
         let (major, minor) = self.oldest_macos();
         let version = version.unwrap_or(format!("{major}.{minor}"));
         self.clang_triple_on(&format!("apple-macosx{version}"))
     }
 
     /// Whether a compiler that says that it is for `triple` has this processor and system.
-    pub(super) fn is_called(&self, triple: &str) -> bool {
+    pub(crate) fn is_called(&self, triple: &str) -> bool {
         let processors: &[&str] = match self.arch {
             Arch::X86_64 => &["x86_64"],
             Arch::Aarch64 => &["aarch64", "arm64"],
@@ -152,10 +140,10 @@ impl HostTarget {
 }
 
 impl FromStr for HostTarget {
-    type Err = Error;
+    type Err = HostError;
 
-    fn from_str(triple: &str) -> Result<Self, Error> {
-        let unsupported = || Error::UnsupportedTarget(triple.to_owned());
+    fn from_str(triple: &str) -> Result<Self, HostError> {
+        let unsupported = || HostError::UnsupportedTarget(triple.to_owned());
         let parts: Vec<&str> = triple.split('-').collect();
         let arch = match parts[..] {
             ["x86_64", ..] => Arch::X86_64,

@@ -4,12 +4,12 @@ use std::fmt;
 
 use camino::Utf8PathBuf;
 
-use super::clang::OLDEST_VERSION;
-
 /// A compiler, tool or SDK is missing or unfit.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum ToolchainError {
+    /// This crate was compiled without its `engine` feature, and so can only use prebuilt code.
+    NoEngine,
     /// There is no clang anywhere that we look.
     NoClang,
     /// `HIP_CLANG_PATH` names a place without clang.
@@ -102,14 +102,26 @@ impl Tool {
     }
 }
 
+impl ToolchainError {
+    /// The major version of the oldest clang that is supported.
+    pub(crate) const OLDEST_CLANG: u32 = 19;
+}
+
 const SETUP: &str = "run `cargo hipspv setup` for a whole toolchain (it needs no root)";
 
 impl fmt::Display for ToolchainError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let oldest = Self::OLDEST_CLANG;
         match self {
+            Self::NoEngine => write!(
+                f,
+                "the `engine` feature of hipspv-build is off\nturn it on with \
+                 `cargo add --build hipspv-build@{} --features engine`",
+                env!("CARGO_PKG_VERSION")
+            ),
             Self::NoClang => write!(
                 f,
-                "no clang found\n{SETUP}, or put clang {OLDEST_VERSION} or newer on PATH, or name \
+                "no clang found\n{SETUP}, or put clang {oldest} or newer on PATH, or name \
                  its folder in HIP_CLANG_PATH"
             ),
             Self::NoClangIn(path) => write!(
@@ -119,7 +131,7 @@ impl fmt::Display for ToolchainError {
             Self::Broken { clang, output } => write!(f, "{clang} does not work: {output}\n{SETUP}"),
             Self::TooOld { clang, version } => write!(
                 f,
-                "{clang} is clang {version}, and hipspv needs {OLDEST_VERSION} or newer\n{SETUP}"
+                "{clang} is clang {version}, and hipspv needs {oldest} or newer\n{SETUP}"
             ),
             Self::Lacks {
                 clang,

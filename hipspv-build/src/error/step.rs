@@ -3,8 +3,7 @@
 use std::fmt;
 use std::process::ExitStatus;
 
-use crate::interface::View;
-use crate::lower;
+use crate::view::View;
 
 /// A step of the build failed.
 #[derive(Debug)]
@@ -39,18 +38,6 @@ pub enum StepFailure {
 impl StepFailure {
     pub(crate) fn other(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self::Other(Box::new(cause))
-    }
-
-    /// Whether a device function or variable was not defined.
-    pub(crate) fn is_undefined_symbol(&self) -> bool {
-        let is_report = |line: &str| line.contains("error: undefined") && line.contains("symbol");
-        match self {
-            Self::Diagnostics(text) => text.lines().any(is_report),
-            Self::Other(cause) => cause
-                .downcast_ref()
-                .is_some_and(lower::Error::is_undefined_symbol),
-            _ => false,
-        }
     }
 }
 

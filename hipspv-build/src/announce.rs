@@ -1,0 +1,35 @@
+//! How a build script tells `cargo hipspv` what it is doing.
+
+use std::fs::File;
+use std::io::Write;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use crate::env;
+
+/// The variable that names a file to which build scripts append their progress, a JSON line a step.
+pub const PROGRESS_VARIABLE: &str = "HIPSPV_PROGRESS_FILE";
+
+/// A library could not be built. This follows its progress in the same file.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Failure {
+    /// The folder of its package.
+    pub root: Utf8PathBuf,
+    /// The build script's `OUT_DIR`.
+    pub out_dir: Utf8PathBuf,
+    /// The error, as the build script prints it.
+    pub message: String,
+}
+
+/// Appends a line to the file that [`PROGRESS_VARIABLE`] names, if there is one.
+pub(crate) fn announce(news: &impl Serialize) {
+    let file =
+        env::unwatched(PROGRESS_VARIABLE).map(|path| File::options().append(true).open(path));
+    if let Some(Ok(mut file)) = file
+        && let Ok(json) = serde_json::to_string(news)
+    {
+        // A build does not fail for want of an audience.
+        let _ = file.write_all(format!("{json}\n").as_bytes());
+    }
+}
