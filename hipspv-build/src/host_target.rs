@@ -3,10 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hipspv_format::target::Target;
-
 use crate::error::HostError;
-use crate::view::View;
 
 /// A Rust target that HIP code can be embedded in, such as `x86_64-unknown-linux-gnu`.
 ///
@@ -57,33 +54,9 @@ impl HostTarget {
         }
     }
 
-    /// The flags that make clang compile `view` for this host.
-    pub(crate) fn target_flags(&self, view: &View) -> Vec<String> {
-        let triple = self.clang_triple();
-        let (driver_triple, others): (_, &[&str]) = match (self.system, view) {
-            // Before 23, clang's driver for Apple gives an AMD compile every flag twice. So the
-            // driver is told of another system, and only the compiler proper of the real one.
-            (System::MacOs, View::Device(Target::Amd(_) | Target::AmdSpirv)) => (
-                &self.clang_triple_on("unknown-linux-gnu"),
-                &[
-                    "-fsigned-char",
-                    "-Xclang",
-                    "-aux-triple",
-                    "-Xclang",
-                    &triple,
-                ],
-            ),
-            // For SPIR-V that mode would build in a `size_t` of 32 bits.
-            (System::WindowsMsvc, View::Device(Target::Spirv)) => {
-                (&triple, &["-fno-ms-compatibility"])
-            }
-            _ => (&triple, &[]),
-        };
-        let others = others.iter().map(|&flag| flag.to_owned());
-        [format!("--target={driver_triple}")]
-            .into_iter()
-            .chain(others)
-            .collect()
+    /// The flag that makes clang compile for this host.
+    pub(crate) fn clang_flag(&self) -> String {
+        format!("--target={}", self.clang_triple())
     }
 
     pub(crate) fn is_windows(&self) -> bool {
@@ -129,7 +102,8 @@ impl HostTarget {
             && systems.iter().any(|name| triple.contains(name))
     }
 
-    fn clang_triple_on(&self, platform: &str) -> String {
+    /// Clang's name for this target's processor on another platform.
+    pub(crate) fn clang_triple_on(&self, platform: &str) -> String {
         let arch = match (self.arch, self.system) {
             (Arch::X86_64, _) => "x86_64",
             (Arch::Aarch64, System::MacOs) => "arm64",

@@ -15,7 +15,10 @@ pub use crate::library::Link;
 pub use crate::library::Products;
 pub use crate::plan::{Plan, Stage};
 pub use crate::settings::Context;
-pub use crate::toolchain::{Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk};
+pub use crate::toolchain::{
+    AmdCodeObject, AmdSpirv, BuiltinSpirv, ChipStar, ChipStarSpirv, Clang, Compiler,
+    DeviceLibraries, Emitter, Pipeline, Rocm, Sdk,
+};
 
 use crate::cache::Store;
 use crate::engine::{self, Goal};

@@ -42,6 +42,22 @@ pub enum ParseTargetError {
 const AMD_TRIPLE: &str = "amdgcn-amd-amdhsa";
 
 impl Target {
+    /// Whether it is ROCm that runs code for this target.
+    pub fn is_amd(&self) -> bool {
+        match self {
+            Self::Amd(_) | Self::AmdSpirv => true,
+            Self::Spirv => false,
+        }
+    }
+
+    /// Whether this is `other`, or an AMD target that [covers](AmdTarget::covers) it.
+    pub fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Amd(ours), Self::Amd(theirs)) => ours.covers(theirs),
+            _ => self == other,
+        }
+    }
+
     /// The ID of this target's entry in an offload bundle.
     pub fn bundle_id(&self) -> String {
         match self {

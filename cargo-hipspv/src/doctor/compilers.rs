@@ -1,6 +1,6 @@
 //! The compilers and SDKs, and whether they can build for a target.
 
-use hipspv_build::tooling::{self, Backend, Clang, Compiler, Installed, Sdk};
+use hipspv_build::tooling::{self, Clang, Compiler, Emitter, Installed, Pipeline, Sdk};
 use hipspv_build::{Error, ToolchainError};
 use hipspv_format::target::Target;
 
@@ -102,9 +102,9 @@ pub(super) fn for_target(target: &Target, trial: &Trial) -> Vec<Finding> {
 }
 
 fn describe_target(compiler: &Compiler) -> Finding {
-    let headers = match compiler.sdk {
+    let headers = match compiler.pipeline.sdk() {
         Sdk::Builtin => "the built-in",
-        Sdk::ChipStar { .. } => "chipStar's",
+        Sdk::ChipStar(_) => "chipStar's",
         Sdk::Rocm(_) => "ROCm's",
     };
     let Clang { path, version, .. } = &compiler.clang;
@@ -112,11 +112,11 @@ fn describe_target(compiler: &Compiler) -> Finding {
         .detail(format!("compiled a kernel with {headers} headers"))
         .detail(format!("clang {version}: {path}"))
         .detail(format!("libclang: {}", compiler.libclang));
-    match &compiler.backend {
-        Backend::Spirv => finding,
-        Backend::Translator(path) => finding.detail(format!("translator: {path}")),
-        Backend::Amdgpu { lld, libraries } => finding
-            .detail(format!("linker: {lld}"))
-            .detail(format!("device libraries: {}", libraries.folder)),
+    match (&compiler.pipeline, compiler.pipeline.emitter()) {
+        (Pipeline::AmdCodeObject(amd), _) => finding
+            .detail(format!("linker: {}", amd.lld))
+            .detail(format!("device libraries: {}", amd.libraries.folder)),
+        (_, Some(Emitter::Translator(path))) => finding.detail(format!("translator: {path}")),
+        _ => finding,
     }
 }

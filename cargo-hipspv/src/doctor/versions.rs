@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::process::Command;
 
 use camino::Utf8Path;
-use hipspv_build::tooling::{Backend, Compiler, Sdk};
+use hipspv_build::tooling::{AmdCodeObject, ChipStarSpirv, Compiler, Emitter, Pipeline};
 use libloading::Library;
 
 use super::SETUP;
@@ -16,15 +16,17 @@ pub(super) fn mismatches(compiler: &Compiler) -> Vec<Finding> {
         &compiler.libclang,
         of_libclang(&compiler.libclang),
     )];
-    if let Sdk::ChipStar { opt, .. } = &compiler.sdk {
-        parts.push(("opt", opt, of_program(opt, &[])));
-    }
-    match &compiler.backend {
-        Backend::Spirv => {}
-        Backend::Translator(path) => parts.push(("llvm-spirv", path, of_program(path, &[]))),
-        Backend::Amdgpu { lld, .. } => {
+    match &compiler.pipeline {
+        Pipeline::ChipStarSpirv(ChipStarSpirv { opt, .. }) => {
+            parts.push(("opt", opt, of_program(opt, &[])))
+        }
+        Pipeline::AmdCodeObject(AmdCodeObject { lld, .. }) => {
             parts.push(("lld", lld, of_program(lld, &["-flavor", "gnu"])))
         }
+        Pipeline::BuiltinSpirv(_) | Pipeline::AmdSpirv(_) => {}
+    }
+    if let Some(Emitter::Translator(path)) = compiler.pipeline.emitter() {
+        parts.push(("llvm-spirv", path, of_program(path, &[])));
     }
 
     let wanted = compiler.clang.version;

@@ -35,7 +35,7 @@ pub(super) fn unpack(
             let before = unpacked.len();
             for (_, bitcode) in members
                 .iter()
-                .filter(|(made_for, _)| serves(made_for.as_ref(), target))
+                .filter(|(made_for, _)| made_for.as_ref().is_none_or(|it| it.covers(target)))
             {
                 let file = member_path(settings, path, unpacked.len());
                 files::write(&file, bitcode)?;
@@ -54,13 +54,6 @@ fn member_path(settings: &Settings, library: &Utf8Path, index: usize) -> Utf8Pat
     settings
         .steps_dir()
         .join(format!("libraries/{index}-{name}.bc"))
-}
-
-fn serves(made_for: Option<&Target>, target: &Target) -> bool {
-    match (made_for, target) {
-        (Some(Target::Amd(made_for)), Target::Amd(target)) => made_for.covers(target),
-        (made_for, target) => made_for.is_none_or(|made_for| made_for == target),
-    }
 }
 
 fn members(data: &[u8]) -> Option<Vec<Member<'_>>> {

@@ -19,7 +19,7 @@ pub(super) fn needed(toolchain: &Toolchain, units: &[Unit]) -> Result<Vec<Link>,
     }
     let mut links = Vec::new();
     // chipStar's headers give host code some of the device's maths functions.
-    if let Sdk::ChipStar { install, .. } = &toolchain.compiler(&View::Host).sdk
+    if let Sdk::ChipStar(install) = toolchain.compiler(&View::Host).pipeline.sdk()
         && imported.iter().any(|name| name.starts_with("__ocml_"))
     {
         links.push(Link::Static(

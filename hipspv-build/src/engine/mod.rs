@@ -175,7 +175,7 @@ impl Engine<'_> {
             commands.extend(toolchain.device_views().map(|view| CompileCommand {
                 directory: self.settings.context.root.clone(),
                 file: unit.source.path.clone(),
-                arguments: planner.bare_command(unit, &view).words(),
+                arguments: planner.pass(unit, &view).bare_command().words(),
             }));
         }
         let path = self.settings.work_dir().join(work_folder::COMPILE_COMMANDS);
@@ -193,7 +193,7 @@ fn guessed_rocm_behind<'a>(error: &Error, toolchain: &'a Toolchain) -> Option<&'
         error.cause,
         StepFailure::Diagnostics(_) | StepFailure::Crashed(_)
     );
-    match &toolchain.compiler(view).sdk {
+    match toolchain.compiler(view).pipeline.sdk() {
         Sdk::Rocm(rocm) if is_compile_error && !rocm.is_named => Some(rocm),
         _ => None,
     }

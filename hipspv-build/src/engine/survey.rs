@@ -36,7 +36,7 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
     let has_builtin = toolchain
         .compilers
         .iter()
-        .any(|c| matches!(c.sdk, Sdk::Builtin));
+        .any(|c| matches!(c.pipeline.sdk(), Sdk::Builtin));
     let mut units = Vec::new();
     for (source, preamble) in settings.sources.iter().zip(&preambles) {
         let mut unit = Unit::new(settings, source);
@@ -103,7 +103,7 @@ impl Survey<'_> {
             for (unit, read) in units.iter_mut().zip(&mut interfaces) {
                 self.advance(unit, read)?;
                 for view in &unit.views[read.len()..] {
-                    let step = planner.read(unit, view);
+                    let step = planner.pass(unit, view).read();
                     planner.add(step);
                 }
             }
@@ -197,9 +197,9 @@ impl Survey<'_> {
     /// Has clang itself say what is wrong with a source.
     fn diagnose(&self, unit: &Unit, view: &View) -> Error {
         let mut planner = Planner::new(self.settings, self.toolchain);
-        let step = planner.compile(unit, view, "ll", |command| {
-            command.args(["-S", "-emit-llvm"])
-        });
+        let step = planner
+            .pass(unit, view)
+            .compile("ll", |command| command.args(["-S", "-emit-llvm"]));
         planner.add(step);
         let failure = self.executor.run(&planner.finish()).err();
         failure

@@ -4,8 +4,12 @@
 
 use camino::Utf8PathBuf;
 
-use super::task::{Seal, SealedFile, Text};
-use super::{Command, Module, Planner, Stage, Step, Task, Unit, frontend};
+use super::clang;
+use super::command::Command;
+use super::planner::Planner;
+use super::step::{Stage, Step};
+use super::task::{Seal, SealedFile, Task, Text};
+use super::unit::{Module, Unit};
 use crate::view::View;
 
 impl Planner<'_> {
@@ -41,7 +45,7 @@ impl Planner<'_> {
                 .args(["-fno-lto", "-S", "-emit-llvm"])
                 .xclang([cuid])
         };
-        let step = self.compile(unit, &View::Host, "ll", to_ir);
+        let step = self.pass(unit, &View::Host).compile("ll", to_ir);
         self.add(step)
     }
 
@@ -76,11 +80,11 @@ impl Planner<'_> {
 
     fn host_object(&mut self, unit: &Unit, ir: Utf8PathBuf) -> Utf8PathBuf {
         let output = unit.host_object();
-        let command = frontend::clang(self.toolchain.compiler(&View::Host))
-            .args(self.settings.context.host.target_flags(&View::Host))
+        let command = clang::command(self.toolchain.compiler(&View::Host))
+            .arg(self.settings.context.host.clang_flag())
             .arg("-O3")
             .args(&self.toolchain.cxx.host_flags)
-            .args(frontend::user_flags(self.settings, unit, &View::Host))
+            .args(clang::user_flags(self.settings, unit, &View::Host))
             // The IR has been optimised, and instrumented if that was asked for.
             .xclang(["-disable-llvm-passes"])
             .args(["-fno-lto", "-c", "-x", "ir", ir.as_str()])

@@ -1,55 +1,38 @@
 //! From a module's sources to its image for one target: the steps that pipelines share.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_format::target::Target;
 
-use super::{
-    Action, Command, Module, Planner, Stage, Step, amd, builtin_spirv, chipstar, frontend,
-};
-use crate::toolchain::{Backend, Compiler, Sdk};
+use super::clang;
+use super::command::Command;
+use super::graph::Plan;
+use super::pass::Pass;
+use super::step::{Action, Stage, Step};
+use super::unit::Module;
+use crate::settings::Settings;
+use crate::toolchain::{Compiler, Emitter};
 use crate::view::View;
 
 /// One module for one target.
 pub(super) struct Image<'a> {
+    pub(super) settings: &'a Settings,
     pub(super) module: &'a Module<'a>,
     pub(super) compiler: &'a Compiler,
     pub(super) view: View,
+    /// One for each of the module's sources.
+    pub(super) passes: Vec<Pass<'a>>,
     /// The bitcode that device libraries add.
     pub(super) libraries: Vec<Utf8PathBuf>,
 }
 
-/// The SPIR-V that is asked of a backend.
+/// The SPIR-V that is asked for, and what it is asked of.
 pub(super) struct Dialect<'a> {
+    pub(super) emitter: &'a Emitter,
     pub(super) version: &'a str,
     /// Those that it may use, each as `+NAME`.
     pub(super) extensions: &'a [&'a str],
 }
 
 impl Image<'_> {
-    /// Plans the image, and returns its file.
-    pub(super) fn plan(&self, planner: &mut Planner) -> Utf8PathBuf {
-        match (
-            &self.compiler.target,
-            &self.compiler.backend,
-            &self.compiler.sdk,
-        ) {
-            (Target::Amd(target), Backend::Amdgpu { lld, .. }, _) => {
-                amd::code_object(planner, self, target, lld)
-            }
-            (Target::AmdSpirv, ..) => amd::spirv(planner, self),
-            (
-                ..,
-                Sdk::ChipStar {
-                    install,
-                    pass_plugin,
-                    opt,
-                    ..
-                },
-            ) => chipstar::spirv(planner, self, install, opt, pass_plugin),
-            _ => builtin_spirv::spirv(planner, self),
-        }
-    }
-
     pub(super) fn file(&self, extension: &str) -> Utf8PathBuf {
         self.module.file(&self.view, extension)
     }
@@ -59,20 +42,18 @@ impl Image<'_> {
     }
 
     /// Plans the compiling of each source to bitcode. Returns those files and the libraries'.
-    pub(super) fn bitcode(&self, planner: &mut Planner, flags: &[&str]) -> Vec<Utf8PathBuf> {
-        let compile = |unit| {
-            let step = planner.compile(unit, &self.view, "bc", |command| {
-                command.args(["-c", "-emit-llvm"]).args(flags)
-            });
-            planner.add(step)
-        };
-        let own = self.module.units.iter().map(compile);
+    pub(super) fn bitcode(&self, plan: &mut Plan, flags: &[&str]) -> Vec<Utf8PathBuf> {
+        let to_bitcode = |command: Command| command.args(["-c", "-emit-llvm"]).args(flags);
+        let own = self
+            .passes
+            .iter()
+            .map(|pass| plan.add(pass.compile("bc", to_bitcode)));
         own.chain(self.libraries.iter().cloned()).collect()
     }
 
     /// Clang, set to take LLVM's bitcode or assembly.
     pub(super) fn ir_command(&self, triple: &str) -> Command {
-        frontend::clang(self.compiler)
+        clang::command(self.compiler)
             .args([
                 &format!("--target={triple}"),
                 "-nogpulib",
@@ -105,7 +86,7 @@ impl Image<'_> {
     /// Plans the linking of `bitcode` into one file, if it is several.
     pub(super) fn link(
         &self,
-        planner: &mut Planner,
+        plan: &mut Plan,
         triple: &str,
         bitcode: &[Utf8PathBuf],
     ) -> Utf8PathBuf {
@@ -123,20 +104,20 @@ impl Image<'_> {
             .arg(first)
             .xclang(others)
             .output(&output);
-        planner.add(self.step(Stage::Link, command, &output).inputs(bitcode))
+        plan.add(self.step(Stage::Link, command, &output).inputs(bitcode))
     }
 
     /// The step that turns `bitcode` into SPIR-V.
     pub(super) fn emit(&self, bitcode: &Utf8Path, dialect: &Dialect, output: &Utf8Path) -> Step {
         let extensions = dialect.extensions.join(",");
-        let command = match &self.compiler.backend {
-            Backend::Translator(translator) => Command::new(translator)
+        let command = match dialect.emitter {
+            Emitter::Translator(translator) => Command::new(translator)
                 .arg(format!("--spirv-max-version={}", dialect.version))
                 .arg(format!(
                     "--spirv-ext={}",
                     [&["-all"], dialect.extensions].concat().join(",")
                 )),
-            _ => {
+            Emitter::Llvm => {
                 let command =
                     self.bitcode_command(&format!("spirv64v{}-unknown-unknown", dialect.version));
                 let allowed = ["-mllvm".to_owned(), format!("-spirv-ext={extensions}")];

@@ -4,9 +4,13 @@ use camino::Utf8PathBuf;
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
 
+use super::command::Command;
 use super::image::Image;
-use super::task::{Bind, BoundModule, BoundSource, Text};
-use super::{Command, Module, Planner, Stage, Step, Task, Unit};
+use super::pipeline;
+use super::planner::Planner;
+use super::step::{Stage, Step};
+use super::task::{Bind, BoundModule, BoundSource, Task, Text};
+use super::unit::{Module, Unit};
 use crate::library::Products;
 use crate::view::View;
 
@@ -35,13 +39,22 @@ impl Planner<'_> {
             let libraries = libraries
                 .iter()
                 .filter(|(target, _)| *target == compiler.target);
+            let view = View::Device(compiler.target.clone());
+            let passes = module
+                .units
+                .iter()
+                .map(|unit| self.pass(unit, &view))
+                .collect();
             let image = Image {
+                settings: self.settings,
                 module,
                 compiler,
-                view: View::Device(compiler.target.clone()),
+                view,
+                passes,
                 libraries: libraries.map(|(_, path)| path.clone()).collect(),
             };
-            images.push((Text(compiler.target.clone()), image.plan(self)));
+            let file = pipeline::recipe(&compiler.pipeline).image(&mut self.plan, &image);
+            images.push((Text(compiler.target.clone()), file));
         }
         let mut inputs: Vec<_> = images.iter().map(|(_, path)| path.clone()).collect();
         let compressed = self.compress(module, &images);

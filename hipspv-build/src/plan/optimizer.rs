@@ -2,7 +2,7 @@
 //!
 //! It reasons about one thread at a time, and so breaks ordinary kernels whose threads cooperate.
 
-use super::Command;
+use super::command::Command;
 use crate::toolchain::Compiler;
 
 /// The options for LLVM, wherever it optimises device code.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Frontend, Task};
+use super::command::Command;
+use super::task::Task;
 use crate::view::View;
 
 /// A kind of step.
@@ -38,6 +39,23 @@ pub enum Stage {
 pub(crate) enum Action {
     Run(Command),
     Task(Task),
+}
+
+/// A clang and its flags. Sources that share one can share precompiled headers.
+#[derive(Debug)]
+pub(crate) struct Frontend {
+    pub(crate) clang: Utf8PathBuf,
+    pub(crate) args: Vec<String>,
+    /// The arguments that the user wrote.
+    pub(crate) user_flags: Vec<String>,
+    /// The libraries that it links in.
+    pub(super) tools: Vec<Utf8PathBuf>,
+}
+
+impl Frontend {
+    pub(crate) fn command(&self) -> Command {
+        Command::new(&self.clang).args(&self.args)
+    }
 }
 
 /// What the executor must know of a step that reads C++, and so headers that no plan can list.

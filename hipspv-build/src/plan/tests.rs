@@ -9,21 +9,31 @@ use crate::files;
 use crate::host::Cxx;
 use crate::settings::{Context, Options, Settings};
 use crate::toolchain::{
-    Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk, Support, Toolchain,
+    AmdCodeObject, AmdSpirv, BuiltinSpirv, ChipStar, ChipStarSpirv, Clang, Compiler,
+    DeviceLibraries, Emitter, Pipeline, Rocm, Support, Toolchain,
 };
 
-fn compiler(version: u32, target: &str, sdk: Sdk) -> Compiler {
-    let target = target.parse().unwrap();
-    let backend = match &target {
-        Target::Amd(_) => Backend::Amdgpu {
+fn emitter(version: u32) -> Emitter {
+    match version {
+        19 => Emitter::Translator("/llvm/bin/llvm-spirv-19".into()),
+        _ => Emitter::Llvm,
+    }
+}
+
+fn compiler(version: u32, target: &str, rocm: Option<Rocm>) -> Compiler {
+    let (target, emitter) = (target.parse().unwrap(), emitter(version));
+    let pipeline = match &target {
+        Target::Spirv => Pipeline::BuiltinSpirv(BuiltinSpirv { emitter }),
+        Target::AmdSpirv => Pipeline::AmdSpirv(AmdSpirv { rocm, emitter }),
+        Target::Amd(target) => Pipeline::AmdCodeObject(AmdCodeObject {
+            target: target.clone(),
+            rocm,
             lld: "/llvm/bin/lld".into(),
             libraries: DeviceLibraries {
                 folder: "/rocm/amdgcn/bitcode".into(),
                 code_object_version: 5,
             },
-        },
-        _ if version == 19 => Backend::Translator("/llvm/bin/llvm-spirv-19".into()),
-        _ => Backend::Spirv,
+        }),
     };
     let clang = Clang {
         path: "/llvm/bin/clang".into(),
@@ -38,8 +48,7 @@ fn compiler(version: u32, target: &str, sdk: Sdk) -> Compiler {
         target,
         clang,
         libclang: "/llvm/lib/libclang.so".into(),
-        sdk,
-        backend,
+        pipeline,
     }
 }
 
@@ -102,21 +111,21 @@ fn check(sdk: &str, compilers: impl Fn(u32) -> Vec<Compiler>) {
 fn builtin() {
     check("builtin", |version| {
         ["spirv64", "gfx1100"]
-            .map(|target| compiler(version, target, Sdk::Builtin))
+            .map(|target| compiler(version, target, None))
             .into()
     });
 }
 
 #[test]
 fn rocm() {
-    let sdk = Sdk::Rocm(Rocm {
+    let rocm = Some(Rocm {
         root: "/rocm".into(),
         version: (6, 4),
         is_named: true,
     });
     check("rocm", |version| {
         ["gfx90a:xnack-", "amdgcnspirv"]
-            .map(|target| compiler(version, target, sdk.clone()))
+            .map(|target| compiler(version, target, rocm.clone()))
             .into()
     });
 }
@@ -135,12 +144,16 @@ fn chipstar() {
              -nohipwrapperinc --hip-path=/chip -include /chip/include/hip/spirv_fixups.h"
         );
         let root = Utf8PathBuf::from("/chip");
-        let sdk = Sdk::ChipStar {
+        let pipeline = Pipeline::ChipStarSpirv(ChipStarSpirv {
+            emitter: emitter(version),
             install: ChipStar::parse(&root, &info).unwrap(),
             device_library: root.join(format!("lib/hip-device-lib/hipspv-{triple}.bc")),
             pass_plugin: root.join("lib/libLLVMHipSpvPasses.so"),
             opt: "/llvm/bin/opt".into(),
-        };
-        vec![compiler(version, "spirv64", sdk)]
+        });
+        vec![Compiler {
+            pipeline,
+            ..compiler(version, "spirv64", None)
+        }]
     });
 }

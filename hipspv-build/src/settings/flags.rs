@@ -32,11 +32,8 @@ impl Scope {
     pub(crate) fn covers(&self, view: &View) -> bool {
         match (self, view) {
             (Self::All, _) | (Self::Host, View::Host) => true,
-            (Self::Amd, View::Device(target)) => *target != Target::Spirv,
-            (Self::Target(Target::Amd(ours)), View::Device(Target::Amd(theirs))) => {
-                ours.covers(theirs)
-            }
-            (Self::Target(ours), View::Device(theirs)) => ours == theirs,
+            (Self::Amd, View::Device(target)) => target.is_amd(),
+            (Self::Target(ours), View::Device(theirs)) => ours.covers(theirs),
             _ => false,
         }
     }

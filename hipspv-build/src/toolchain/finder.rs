@@ -3,9 +3,13 @@
 use camino::Utf8PathBuf;
 use hipspv_format::target::{AmdTarget, Target};
 
-use super::clang::program_in;
+use super::chipstar::ChipStar;
+use super::clang::{Clang, program_in};
+use super::compiler::{Compiler, Toolchain};
 use super::locate::{Places, clangs_in};
-use super::{Backend, ChipStar, Clang, Compiler, DeviceLibraries, Rocm, Sdk, Support, Toolchain};
+use super::pipeline::{AmdCodeObject, AmdSpirv, BuiltinSpirv, ChipStarSpirv, Emitter, Pipeline};
+use super::rocm::{DeviceLibraries, Rocm};
+use super::support::Support;
 use crate::Error;
 use crate::cache::Store;
 use crate::env::Env;
@@ -68,14 +72,16 @@ impl<'a> Finder<'a> {
         compilers.sort_by(|a, b| a.target.cmp(&b.target));
         if settings.context.host.is_windows() || cfg!(windows) {
             for compiler in &mut compilers {
-                if let Backend::Amdgpu { libraries, .. } = &mut compiler.backend {
+                if let Pipeline::AmdCodeObject(AmdCodeObject { libraries, .. }) =
+                    &mut compiler.pipeline
+                {
                     libraries.folder = support.for_any_wchar(&libraries.folder)?;
                 }
             }
         }
-        // chipStar misreads a compressed bundle.
+        // Only ROCm reads a compressed bundle.
         let first = &compilers[0];
-        let compresses = settings.compress && first.target != Target::Spirv;
+        let compresses = settings.compress && compilers.iter().all(|it| it.target.is_amd());
         let bundler = compresses
             .then(|| first.clang.require(Tool::Bundler))
             .transpose()?;
@@ -96,13 +102,27 @@ impl<'a> Finder<'a> {
     }
 
     pub(crate) fn compiler(&self, target: &Target) -> Result<Compiler, Error> {
-        if *target != Target::Spirv {
-            let sdk = self.rocm()?.map_or(Sdk::Builtin, Sdk::Rocm);
-            return self.with_first_fit(|clang| self.equip(target, clang, sdk.clone()));
-        }
-        match self.chipstar()? {
-            Some(install) => self.equip_chipstar(install),
-            None => self.with_first_fit(|clang| self.equip(target, clang, Sdk::Builtin)),
+        match target {
+            Target::Spirv => match self.chipstar()? {
+                Some(install) => self.with_chipstar(install),
+                None => self.with_first_fit(target, |clang| {
+                    let emitter = self.emitter(clang, false)?;
+                    Ok(Pipeline::BuiltinSpirv(BuiltinSpirv { emitter }))
+                }),
+            },
+            Target::Amd(amd) => {
+                let rocm = self.rocm()?;
+                self.with_first_fit(target, |clang| {
+                    self.amd_code_object(amd, clang, rocm.as_ref())
+                })
+            }
+            Target::AmdSpirv => {
+                let rocm = self.rocm()?;
+                self.with_first_fit(target, |clang| {
+                    let (rocm, emitter) = (rocm.clone(), self.emitter(clang, false)?);
+                    Ok(Pipeline::AmdSpirv(AmdSpirv { rocm, emitter }))
+                })
+            }
         }
     }
 
@@ -157,11 +177,13 @@ impl<'a> Finder<'a> {
     /// Tries each clang in turn. If none is fit, the error is about the best that works at all.
     fn with_first_fit(
         &self,
-        equip: impl Fn(Clang) -> Result<Compiler, Error>,
+        target: &Target,
+        pipeline: impl Fn(&Clang) -> Result<Pipeline, Error>,
     ) -> Result<Compiler, Error> {
+        let equip = |clang| self.equip(target, pipeline(&clang)?, clang);
         let (mut unfit, mut broken) = (None, None);
         for clang in self.clangs() {
-            match clang.map(&equip) {
+            match clang.map(equip) {
                 Ok(Ok(compiler)) => return Ok(compiler),
                 Ok(Err(error)) => unfit = unfit.or(Some(error)),
                 Err(error) => broken = broken.or(Some(error)),
@@ -170,26 +192,23 @@ impl<'a> Finder<'a> {
         Err(unfit.unwrap_or_else(|| broken.unwrap_or(ToolchainError::NoClang).into()))
     }
 
-    fn equip_chipstar(&self, install: ChipStar) -> Result<Compiler, Error> {
+    fn with_chipstar(&self, install: ChipStar) -> Result<Compiler, Error> {
         let own = clangs_in(&install.clang_dir).into_iter().next();
         let path = own.or(self.places.named_clang()?);
         let path = path
             .ok_or_else(|| ToolchainError::IncompleteChipStar(install.clang_dir.join("clang")))?;
         let clang = Clang::probe(&path, self.store)?;
-        let sdk = Sdk::ChipStar {
+        let chipstar = ChipStarSpirv {
             device_library: install.device_library()?,
             pass_plugin: install.pass_plugin()?,
             opt: clang.require(Tool::Opt)?,
+            emitter: self.emitter(&clang, install.wants_translator)?,
             install,
         };
-        self.equip(&Target::Spirv, clang, sdk)
+        self.equip(&Target::Spirv, Pipeline::ChipStarSpirv(chipstar), clang)
     }
 
-    fn equip(&self, target: &Target, clang: Clang, sdk: Sdk) -> Result<Compiler, Error> {
-        let backend = match target {
-            Target::Amd(amd) => self.amd_backend(amd, &clang, &sdk)?,
-            Target::Spirv | Target::AmdSpirv => self.spirv_backend(&clang, &sdk)?,
-        };
+    fn equip(&self, target: &Target, pipeline: Pipeline, clang: Clang) -> Result<Compiler, Error> {
         let named = || {
             let path = self.places.libclang_path.clone()?;
             if path.is_file() {
@@ -206,16 +225,18 @@ impl<'a> Finder<'a> {
             target: target.clone(),
             clang,
             libclang,
-            sdk,
-            backend,
+            pipeline,
         })
     }
 
-    fn spirv_backend(&self, clang: &Clang, sdk: &Sdk) -> Result<Backend, ToolchainError> {
-        let is_asked = self.translator
-            || matches!(sdk, Sdk::ChipStar { install, .. } if install.wants_translator);
+    fn emitter(
+        &self,
+        clang: &Clang,
+        sdk_wants_translator: bool,
+    ) -> Result<Emitter, ToolchainError> {
+        let is_asked = self.translator || sdk_wants_translator;
         if clang.has_spirv_backend && !is_asked {
-            return Ok(Backend::Spirv);
+            return Ok(Emitter::Llvm);
         }
         // The translator is a project of its own, so it is often not beside clang.
         let setup = self.places.setup.iter().map(|prefix| prefix.join("bin"));
@@ -235,11 +256,16 @@ impl<'a> Finder<'a> {
             Part::SpirvEmitter
         };
         found
-            .map(Backend::Translator)
+            .map(Emitter::Translator)
             .ok_or_else(|| clang.lacks(part))
     }
 
-    fn amd_backend(&self, target: &AmdTarget, clang: &Clang, sdk: &Sdk) -> Result<Backend, Error> {
+    fn amd_code_object(
+        &self,
+        target: &AmdTarget,
+        clang: &Clang,
+        rocm: Option<&Rocm>,
+    ) -> Result<Pipeline, Error> {
         let known = &clang.amd_processors;
         if known.is_empty() {
             return Err(clang.lacks(Part::AmdBackend).into());
@@ -254,17 +280,14 @@ impl<'a> Finder<'a> {
             let mut others = self.places.clangs().filter(|_| !self.rdc);
             others.find_map(|path| Clang::probe(&path, self.store).ok()?.tool(Tool::Lld))
         };
-        let rocm = if let Sdk::Rocm(rocm) = sdk {
-            Some(rocm)
-        } else {
-            None
-        };
-        Ok(Backend::Amdgpu {
+        Ok(Pipeline::AmdCodeObject(AmdCodeObject {
+            target: target.clone(),
+            rocm: rocm.cloned(),
             lld: clang
                 .require(Tool::Lld)
                 .or_else(|error| other_lld().ok_or(error))?,
             libraries: DeviceLibraries::find(target, clang, rocm, &self.places)?,
-        })
+        }))
     }
 }
 

@@ -10,7 +10,6 @@ use crate::env;
 use crate::host_target::HostTarget;
 use crate::host_target::System;
 use crate::library::Link;
-use crate::view::View;
 
 /// The starts of the flags that tell clang where to find another system's headers.
 const ROOTS: [&str; 3] = ["--sysroot", "-isysroot", "--gcc-"];
@@ -201,7 +200,7 @@ impl<'a> Finder<'a> {
     fn clang(&self) -> Command {
         let mut clang = Command::new(self.clang);
         clang.arg("--no-default-config").stdin(Stdio::null());
-        clang.args(self.host.target_flags(&View::Host));
+        clang.arg(self.host.clang_flag());
         clang
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{TaskError, Text};
+use super::error::TaskError;
+use super::text::Text;
 use crate::host_target::HostTarget;
 use crate::interface::Interface;
 use crate::view::View;

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::TaskError;
+use super::error::TaskError;
 use crate::files;
 use crate::interface::{self, Libclang};
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{TaskError, Text};
+use super::error::TaskError;
+use super::text::Text;
 use crate::files;
 use crate::host::{Sealer, Symbols};
 use crate::host_target::HostTarget;

@@ -6,12 +6,18 @@
 
 use camino::Utf8PathBuf;
 
-use super::image::{Dialect, Image};
-use super::optimizer::FOR_COOPERATING_THREADS;
-use super::{Command, Planner, Stage, Step, Task};
-use crate::toolchain::{Backend, Compiler};
+use super::recipe::{Libraries, Reading, Recipe, owned};
+use super::spirv;
+use crate::host_target::HostTarget;
+use crate::plan::graph::Plan;
+use crate::plan::image::{Dialect, Image};
+use crate::plan::optimizer::FOR_COOPERATING_THREADS;
+use crate::plan::pass::Pass;
+use crate::plan::step::{Stage, Step};
+use crate::plan::task::Task;
+use crate::toolchain::{BuiltinSpirv, Clang, Emitter};
 
-/// The first with subgroup operations.
+/// The first version of SPIR-V with subgroup operations.
 const VERSION: &str = "1.3";
 
 /// Optimisations whose results SPIR-V cannot hold, or holds badly. Drivers run them anyway, and
@@ -44,18 +50,82 @@ const IN_SOURCE_ORDER: [&str; 6] = [
     "-disable-licm-promotion",
 ];
 
-/// The flags that every device pass needs, so that they can share precompiled headers.
-pub(super) fn frontend_flags(command: Command, compiler: &Compiler) -> Command {
-    // With hidden symbols, the backend does not say which are external.
-    let command = command.xclang(["-fvisibility=default"]);
-    match compiler.backend {
-        Backend::Spirv => command.xclang(["-triple", &triple()]),
-        _ => command,
+impl Recipe for BuiltinSpirv {
+    fn host_flags(&self, host: &HostTarget) -> Vec<String> {
+        spirv::host_flags(host)
     }
-}
 
-fn triple() -> String {
-    format!("spirv64v{VERSION}-unknown-unknown")
+    fn offload_flag(&self, _: &Clang) -> String {
+        spirv::OFFLOAD_FLAG.to_owned()
+    }
+
+    fn device_libraries(&self) -> Libraries {
+        Libraries::none()
+    }
+
+    fn abi_flags(&self, _: &Reading) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn header_flags(&self, reading: &Reading) -> Vec<String> {
+        reading.builtin_headers(None)
+    }
+
+    fn overriding_flags(&self) -> Vec<String> {
+        // With hidden symbols, the backend does not say which are external.
+        let mut flags = owned(&[
+            spirv::NO_DEBUG_INFORMATION,
+            "-Xclang",
+            "-fvisibility=default",
+        ]);
+        if let Emitter::Llvm = self.emitter {
+            // Every device pass has this, so that they can share precompiled headers.
+            let triple = format!("spirv64v{VERSION}-unknown-unknown");
+            flags.extend(owned(&["-Xclang", "-triple", "-Xclang", &triple]));
+        }
+        flags
+    }
+
+    fn warp_size(&self, _: &[String]) -> Option<u32> {
+        Some(spirv::WARP_SIZE)
+    }
+
+    fn image(&self, plan: &mut Plan, image: &Image) -> Utf8PathBuf {
+        let names = extensions(&self.emitter, &image.compiler.clang);
+        let route = Route {
+            image,
+            dialect: Dialect {
+                emitter: &self.emitter,
+                version: VERSION,
+                extensions: &names,
+            },
+            raw: image.file("raw.spv"),
+        };
+        let (direct, assembly) = route.starts(plan);
+        let detour = route.by_repair(assembly.clone());
+        let lower_repaired = Step {
+            fallback: [
+                route.fully_optimized(assembly),
+                vec![route.lower_or_locate()],
+            ]
+            .concat(),
+            ..route.lower(Vec::new())
+        };
+        if let Emitter::Translator(_) = self.emitter {
+            for step in detour {
+                plan.add(step);
+            }
+            return plan.add(lower_repaired);
+        }
+        plan.add(Step {
+            fallback: detour.clone(),
+            ..direct
+        });
+        plan.add(Step {
+            fallback: [detour, vec![lower_repaired]].concat(),
+            ..route.lower(Vec::new())
+        })
+    }
 }
 
 /// The optimiser's flags, with `further` options for LLVM.
@@ -69,67 +139,33 @@ fn optimizer_flags(further: &[&'static str]) -> Vec<&'static str> {
 
 /// What the compiler may use so that it neither crashes nor guesses; without the extension for
 /// odd widths, the backend rounds them up. Lowering leaves no trace of any of them.
-fn extensions(compiler: &Compiler) -> Vec<&'static str> {
+fn extensions(emitter: &Emitter, clang: &Clang) -> Vec<&'static str> {
     let mut names = vec![
         "+SPV_INTEL_function_pointers",
         "+SPV_INTEL_inline_assembly",
         "+SPV_INTEL_variable_length_array",
         "+SPV_KHR_bit_instructions",
     ];
-    // Each refuses a name that it does not know.
+    // Each emitter refuses a name that it does not know.
     let [intel_integers, long_composites, printf] = [
         "+SPV_INTEL_arbitrary_precision_integers",
         "+SPV_INTEL_long_composites",
         "+SPV_EXT_relaxed_printf_string_address_space",
     ];
-    names.extend(match (&compiler.backend, compiler.clang.version) {
-        (Backend::Spirv, ..=20) => vec![intel_integers],
-        (Backend::Spirv, 21) => vec![intel_integers, long_composites],
-        (Backend::Spirv, _) => vec![
+    names.extend(match (emitter, clang.version) {
+        (Emitter::Llvm, ..=20) => vec![intel_integers],
+        (Emitter::Llvm, 21) => vec![intel_integers, long_composites],
+        (Emitter::Llvm, _) => vec![
             "+SPV_ALTERA_arbitrary_precision_integers",
             long_composites,
             printf,
         ],
-        (_, ..=19) => vec![intel_integers, "+SPV_INTEL_long_constant_composite", printf],
-        _ => vec![intel_integers, long_composites, printf],
+        (Emitter::Translator(_), ..=19) => {
+            vec![intel_integers, "+SPV_INTEL_long_constant_composite", printf]
+        }
+        (Emitter::Translator(_), _) => vec![intel_integers, long_composites, printf],
     });
     names
-}
-
-pub(super) fn spirv(planner: &mut Planner, image: &Image) -> Utf8PathBuf {
-    let names = extensions(image.compiler);
-    let route = Route {
-        image,
-        dialect: Dialect {
-            version: VERSION,
-            extensions: &names,
-        },
-        raw: image.file("raw.spv"),
-    };
-    let (direct, assembly) = route.starts(planner);
-    let detour = route.by_repair(assembly.clone());
-    let lower_repaired = Step {
-        fallback: [
-            route.fully_optimized(assembly),
-            vec![route.lower_or_locate(planner)],
-        ]
-        .concat(),
-        ..route.lower(Vec::new())
-    };
-    if let Backend::Translator(_) = image.compiler.backend {
-        for step in detour {
-            planner.add(step);
-        }
-        return planner.add(lower_repaired);
-    }
-    planner.add(Step {
-        fallback: detour.clone(),
-        ..direct
-    });
-    planner.add(Step {
-        fallback: [detour, vec![lower_repaired]].concat(),
-        ..route.lower(Vec::new())
-    })
 }
 
 /// The ways to the compiler's own SPIR-V, and on from there.
@@ -143,21 +179,18 @@ struct Route<'a> {
 impl Route<'_> {
     /// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
     /// It adds any earlier ones to the plan.
-    fn starts(&self, planner: &mut Planner) -> (Step, Step) {
+    fn starts(&self, plan: &mut Plan) -> (Step, Step) {
         let (image, flags) = (self.image, optimizer_flags(&IN_SOURCE_ORDER));
-        let ([unit], []) = (image.module.units, &image.libraries[..]) else {
-            let bitcode = image.bitcode(planner, &flags);
-            let linked = image.link(planner, "spirv64", &bitcode);
+        let ([pass], []) = (&image.passes[..], &image.libraries[..]) else {
+            let bitcode = image.bitcode(plan, &flags);
+            let linked = image.link(plan, "spirv64", &bitcode);
             return (
                 image.emit(&linked, &self.dialect, &self.raw),
                 image.convert("spirv64", &linked, "-S", "ll"),
             );
         };
-        let mut compile = |extension, mode: &[&str]| {
-            planner.compile(unit, &image.view, extension, |it| {
-                it.args(mode).args(&flags)
-            })
-        };
+        let compile =
+            |extension, mode: &[&str]| pass.compile(extension, |it| it.args(mode).args(&flags));
         // The driver knows no way from HIP to the backend, but the front end does.
         let allowed = format!("-spirv-ext={}", self.dialect.extensions.join(","));
         let one_process = [
@@ -182,7 +215,7 @@ impl Route<'_> {
             output,
         });
         let mut steps = vec![assembly, repair];
-        if let Backend::Translator(_) = image.compiler.backend {
+        if let Emitter::Translator(_) = self.dialect.emitter {
             steps.push(image.convert("spirv64", &steps[1].outputs[0], "-c", "repaired.bc"));
         }
         steps.push(image.emit(&steps[steps.len() - 1].outputs[0], &self.dialect, &self.raw));
@@ -233,9 +266,9 @@ impl Route<'_> {
     }
 
     /// The last try at lowering. Only a refusal pays for the debug information that finds its line.
-    fn lower_or_locate(&self, planner: &mut Planner) -> Step {
-        let with_lines = |unit| {
-            planner.compile(unit, &self.image.view, "lines.ll", |command| {
+    fn lower_or_locate(&self) -> Step {
+        let with_lines = |pass: &Pass| {
+            pass.compile("lines.ll", |command| {
                 // The driver gives SPIR-V no debug information.
                 let command = command.xclang(["-debug-info-kind=line-tables-only"]);
                 command
@@ -243,7 +276,7 @@ impl Route<'_> {
                     .args(optimizer_flags(&[]))
             })
         };
-        let mut fallback: Vec<Step> = self.image.module.units.iter().map(with_lines).collect();
+        let mut fallback: Vec<Step> = self.image.passes.iter().map(with_lines).collect();
         let line_tables = fallback.iter().map(|step| step.outputs[0].clone());
         fallback.push(self.lower(line_tables.collect()));
         Step {
