@@ -39,14 +39,6 @@ pub(crate) fn read_text(path: &Utf8Path) -> Result<String, FileError> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Utf8Path) -> Result<T, FileError> {
-    serde_json::from_slice(&read(path)?).at(path)
-}
-
-pub(crate) fn write_json(path: &Utf8Path, value: &impl serde::Serialize) -> Result<(), FileError> {
-    write(path, serde_json::to_vec(value).at(path)?)
-}
-
 pub(crate) fn create_parent(path: &Utf8Path) -> Result<(), FileError> {
     path.parent()
         .map_or(Ok(()), |folder| fs::create_dir_all(folder).at(folder))

@@ -50,6 +50,7 @@ cfg_if::cfg_if! {
         mod host;
         mod includes;
         mod interface;
+        mod json;
         mod lower;
         mod plan;
         mod toolchain;

@@ -2,7 +2,6 @@
 
 use camino::Utf8PathBuf;
 use hipspv_format::target::Target;
-use serde::{Deserialize, Serialize};
 
 use crate::watched::Watched;
 
@@ -32,8 +31,12 @@ pub struct Products {
 }
 
 /// A library that a program must be linked with.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "engine",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Link {
     /// One that the linker finds by this name.
     System(String),

@@ -5,6 +5,7 @@ mod symlinks;
 mod watch;
 
 use camino::Utf8PathBuf;
+use nojson::Json;
 
 use crate::Error;
 use crate::announce::{Failure, announce};
@@ -77,11 +78,11 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
 pub(crate) fn announce_failure(name: &str, error: &Error) {
     if let Ok(Context { root, out_dir, .. }) = context(name) {
         let message = error.to_string();
-        announce(&Failure {
+        announce(Json(Failure {
             root,
             out_dir,
             message,
-        });
+        }));
     }
 }
 
@@ -90,7 +91,7 @@ pub(crate) fn export(options: &Options) -> Result<(), Error> {
     let root = manifest_dir()?;
     let out_dir = Utf8PathBuf::from(variable("OUT_DIR")?);
     let path = settings::sources::absolute(&out_dir, "hipspv-export.json".as_ref())?;
-    files::write_json(&path, &Export::all_of(&root, options)?)?;
+    files::write(&path, Json(Export::all_of(&root, options)?).to_string())?;
     let mut folders = settings::source_folders(&root, options);
     folders.retain(|folder| !folder.starts_with(&out_dir));
     let watched = folders.into_iter().chain([root.join("Cargo.toml")]);

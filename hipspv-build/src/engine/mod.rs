@@ -16,14 +16,15 @@ use crate::announce::announce;
 use crate::cache::{Cache, CacheFolder, Store};
 use crate::env::Env;
 use crate::error::StepFailure;
-use crate::exec::{Executor, Observer};
+use crate::exec::{Executor, Observer, Progress, first_error};
+use crate::json;
 use crate::library::Library;
 use crate::plan::{Plan, Planner, Unit};
 use crate::settings::Settings;
 use crate::toolchain::{Finder, Rocm, Sdk, Support, Toolchain};
 use crate::view::View;
 use crate::watched::Role;
-use crate::{Error, env, files};
+use crate::{Error, env};
 
 /// An entry of `compile_commands.json`: how one source is parsed for one target.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -54,7 +55,8 @@ struct Engine<'a> {
 
 /// Builds the library of a build script, and announces each step.
 pub(crate) fn library(settings: &Settings, env: &Env) -> Result<Library, Error> {
-    Ok(run(settings, env, &|step| announce(step), Goal::Library)?.1)
+    let observer = |step: &Progress| serde_json::to_string(step).into_iter().for_each(announce);
+    Ok(run(settings, env, &observer, Goal::Library)?.1)
 }
 
 /// Builds the library that `settings` describe. Returns it with the plan that makes it.
@@ -179,7 +181,7 @@ impl Engine<'_> {
             }));
         }
         let path = self.settings.work_dir().join(work_folder::COMPILE_COMMANDS);
-        Ok(files::write_json(&path, &commands)?)
+        Ok(json::write(&path, &commands)?)
     }
 }
 
@@ -199,9 +201,8 @@ fn guessed_rocm_behind<'a>(error: &Error, toolchain: &'a Toolchain) -> Option<&'
     }
 }
 
-/// Whether the first diagnostic points into the crate, and not into an SDK.
+/// Whether the compiler's first error points into the crate, and not into an SDK.
 fn is_in_users_code(error: &Error, settings: &Settings) -> bool {
-    let message = error.to_string();
-    let first = message.lines().find(|line| line.contains("error: "));
-    first.is_some_and(|line| line.starts_with(settings.context.root.as_str()))
+    let root = settings.context.root.as_str();
+    matches!(error, Error::Step(step) if first_error(&step.cause).is_some_and(|it| it.starts_with(root)))
 }

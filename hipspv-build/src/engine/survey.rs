@@ -8,6 +8,7 @@ use crate::error::ToolchainError;
 use crate::exec::Executor;
 use crate::files::{self, At};
 use crate::interface::Interface;
+use crate::json;
 use crate::plan::{Planner, Prelude, Unit};
 use crate::settings::{Settings, SettingsError};
 use crate::toolchain::{Sdk, Toolchain};
@@ -117,7 +118,7 @@ impl Survey<'_> {
             self.executor.run(&plan)?;
             for (unit, read) in units.iter().zip(&mut interfaces) {
                 for view in &unit.views[read.len()..] {
-                    read.push(files::read_json(&unit.interface(view))?);
+                    read.push(json::read(&unit.interface(view))?);
                 }
             }
         }

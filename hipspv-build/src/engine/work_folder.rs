@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::CompileCommand;
 use crate::files;
+use crate::json;
 
 pub(super) const BUNDLES: &str = "bundles.json";
 pub(super) const COMPILE_COMMANDS: &str = "compile_commands.json";
@@ -39,6 +40,6 @@ impl WorkFolder {
     }
 
     fn list<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
-        files::read_json(&self.0.join(name)).unwrap_or_default()
+        json::read(&self.0.join(name)).unwrap_or_default()
     }
 }

@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::work_folder;
 use crate::files::{self, At, FileError};
+use crate::json;
 use crate::library::Library;
 use crate::settings::Settings;
 
@@ -29,7 +30,7 @@ impl<'a> Workspace<'a> {
         };
         files::remove_folder(&settings.steps_dir())?;
         // A source that has gone must not leave its fat binary behind.
-        let names: Vec<String> = files::read_json(&workspace.bundle_list()).unwrap_or_default();
+        let names: Vec<String> = json::read(&workspace.bundle_list()).unwrap_or_default();
         for name in names {
             let _ = fs::remove_file(settings.context.out_dir.join(name));
         }
@@ -38,13 +39,13 @@ impl<'a> Workspace<'a> {
 
     pub(crate) fn close(self, library: &Library) -> Result<(), FileError> {
         let warnings = self.settings.work_dir().join(work_folder::WARNINGS);
-        files::write_json(&warnings, &library.warnings)?;
+        json::write(&warnings, &library.warnings)?;
         let names: Vec<_> = (library.products)
             .bundles
             .iter()
             .filter_map(|path| path.file_name())
             .collect();
-        files::write_json(&self.bundle_list(), &names)
+        json::write(&self.bundle_list(), &names)
     }
 
     fn bundle_list(&self) -> Utf8PathBuf {

@@ -25,6 +25,16 @@ pub(super) fn before_crash(stderr: &str) -> Option<&str> {
     Some(stderr[..end].trim_end())
 }
 
+/// The line with the first error that the tool of a failed step reported.
+pub(crate) fn first_error(failure: &StepFailure) -> Option<&str> {
+    match failure {
+        StepFailure::Diagnostics(text) | StepFailure::Crashed(text) => {
+            text.lines().find(|line| line.contains("error: "))
+        }
+        StepFailure::Ended { .. } | StepFailure::Other(_) => None,
+    }
+}
+
 /// Whether a step failed because a device function or variable was not defined.
 pub(super) fn is_undefined_symbol(failure: &StepFailure) -> bool {
     let is_report = |line: &str| line.contains("error: undefined") && line.contains("symbol");

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub(crate) use self::diagnostics::first_error;
 pub use self::diagnostics::split as split_diagnostics;
 pub use self::progress::{Observer, Progress, StepState};
 use self::schedule::{Attempt, Node};

@@ -4,8 +4,10 @@ use std::fmt;
 
 use camino::Utf8PathBuf;
 
-use super::FORMAT;
 use crate::ToolchainError;
+
+/// The format that is stored now, and the newest that can be read.
+pub(super) const FORMAT: u32 = 2;
 
 /// Prebuilt code does not serve this build.
 #[derive(Debug)]

@@ -5,6 +5,7 @@
 //! what their code needs of the runtime, takes a new [`FORMAT`] and a migration.
 
 mod error;
+mod manifest;
 mod migrate;
 mod recipe;
 
@@ -14,9 +15,10 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::home;
 use hipspv_format::target::Target;
-use serde::{Deserialize, Serialize};
 
+use self::error::FORMAT;
 pub use self::error::{Mismatch, PrebuiltError};
+use self::manifest::Manifest;
 use self::recipe::Folders;
 use crate::Error;
 use crate::env::{self, Env};
@@ -28,47 +30,13 @@ use crate::settings::{Options, Settings, SettingsError};
 use crate::watched::Role;
 use crate::watched::Watched;
 
-const FORMAT: u32 = 2;
 const FOLDER: &str = "hipspv-prebuilt";
-const MANIFEST: &str = "manifest.json";
 const BINDINGS: &str = "bindings.rs";
 /// Not `.a`, which many a `.gitignore` would keep out of the package.
 const ARCHIVE: &str = "archive.bin";
 
 const MODE_VARIABLE: &str = "HIPSPV_PREBUILD";
 const PACKAGES_VARIABLE: &str = "HIPSPV_PREBUILD_PACKAGES";
-
-#[derive(Deserialize)]
-struct Version {
-    format: u32,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-struct Manifest {
-    format: u32,
-    targets: BTreeSet<String>,
-    settings: BTreeMap<String, String>,
-    /// The digest of each source and header, and `None` where a header would shadow another.
-    inputs: BTreeMap<String, Option<String>>,
-    /// The inputs that are embedded, whose digests are of their very bytes. Format 1 has none.
-    #[serde(default)]
-    embedded: BTreeSet<String>,
-    /// The digest of each file beside the manifest.
-    contents: BTreeMap<String, Option<String>>,
-    /// What host code is linked with: a file beside the manifest, or else a system library.
-    links: Vec<String>,
-}
-
-impl Manifest {
-    /// The manifest, if it is of the format that is stored now.
-    fn current(self) -> Result<Self, Mismatch> {
-        match self.format {
-            FORMAT => Ok(self),
-            format => Err(Mismatch::OlderFormat(format)),
-        }
-    }
-}
 
 /// The prebuilt form of one library for one Rust target, whether or not there is one.
 struct Prebuilt<'a> {
@@ -204,12 +172,7 @@ impl Prebuilt<'_> {
             let names = hosts.iter().filter_map(|path| path.file_name());
             return Err(Mismatch::OtherHosts(names.map(str::to_owned).collect()));
         }
-        let damaged = || Mismatch::Damaged(MANIFEST.to_owned());
-        let text = files::read_text(&self.folder.join(MANIFEST)).map_err(|_| damaged())?;
-        match serde_json::from_str(&text).map_err(|_| damaged())? {
-            Version { format: 1..=FORMAT } => serde_json::from_str(&text).map_err(|_| damaged()),
-            Version { format } => Err(Mismatch::NewerFormat(format)),
-        }
+        Manifest::read(&self.folder)
     }
 
     fn load(&self, manifest: &Manifest) -> Result<Library, Error> {
@@ -308,11 +271,7 @@ impl Prebuilt<'_> {
             contents,
             links,
         };
-        let path = self.folder.join(MANIFEST);
-        Ok(files::write(
-            &path,
-            serde_json::to_string_pretty(&manifest).at(&path)? + "\n",
-        )?)
+        Ok(manifest.write(&self.folder)?)
     }
 }
 

@@ -1,14 +1,15 @@
 //! What a library is made from, written so that it reads the same on every machine.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::Value;
+use nojson::{DisplayJson, Json, JsonFormatter};
 
 use crate::digest::Digest;
 use crate::env::Env;
 use crate::files;
-use crate::settings::{Options, Settings, sources};
+use crate::settings::{Choice, Options, ScopedOptions, Settings, sources};
 
 /// The folders that hold a crate's own inputs, each with the name that stands for it.
 pub(super) struct Folders(Vec<(String, Utf8PathBuf)>);
@@ -43,14 +44,11 @@ impl Folders {
         Some(folder.join(rest))
     }
 
-    fn portable(&self, json: &str) -> String {
-        let replace = |json: String, (name, folder): &(String, Utf8PathBuf)| {
-            json.replace(
-                Value::from(folder.as_str()).to_string().trim_matches('"'),
-                name,
-            )
+    fn portable(&self, text: String) -> String {
+        let replace = |text: String, (name, folder): &(String, Utf8PathBuf)| {
+            text.replace(json(folder.as_str()).trim_matches('"'), name)
         };
-        self.0.iter().fold(json.to_owned(), replace)
+        self.0.iter().fold(text, replace)
     }
 }
 
@@ -76,45 +74,104 @@ pub(super) fn settings(
             .iter()
             .map(|source| source.label.clone())
             .collect(),
-        // Code for more targets than are asked for will do.
-        targets: Vec::new(),
         sdk: settings.sdk,
         translator: settings.translator,
         ..options.clone()
     };
     let mut values = without_defaults(&effective);
-    values.insert("package".to_owned(), settings.context.owner.as_str().into());
+    values.insert("package".to_owned(), json(&settings.context.owner));
     values.extend(
         env.get("HIPFLAGS")
-            .map(|flags| ("HIPFLAGS".to_owned(), flags.into())),
+            .map(|flags| ("HIPFLAGS".to_owned(), json(flags))),
     );
     for source in settings
         .sources
         .iter()
         .filter(|it| !it.instances.is_empty())
     {
-        values.insert(source.label.clone(), source.instances.clone().into());
+        values.insert(source.label.clone(), json(&source.instances));
     }
     for import in &settings.imports {
-        let flags = serde_json::json!([import.flags, import.scoped]);
+        let flags = format!("[{},{}]", json(&import.flags), json(&import.scoped));
         values.insert(format!("flags of {}", import.links), flags);
     }
 
     let folders = Folders::of(settings);
     values
         .into_iter()
-        .map(|(name, value)| (name, folders.portable(&value.to_string())))
+        .map(|(name, value)| (name, folders.portable(value)))
         .collect()
 }
 
-fn without_defaults(options: &Options) -> serde_json::Map<String, Value> {
-    let fields = |options: &Options| match serde_json::to_value(options) {
-        Ok(Value::Object(fields)) => fields,
-        _ => unreachable!("the paths have been found to be UTF-8"),
-    };
-    let (mut values, defaults) = (fields(options), fields(&Options::default()));
-    values.retain(|name, value| defaults[name] != *value);
-    values
+fn without_defaults(options: &Options) -> BTreeMap<String, String> {
+    let pairs = fields(options).into_iter().zip(fields(&Options::default()));
+    let changed = pairs.filter(|(field, default)| field != default);
+    changed
+        .map(|((name, value), _)| (name.to_owned(), value))
+        .collect()
+}
+
+/// Each setting's manifest key and value. Stored code is compared by this very text, in which the
+/// keys of every object are sorted.
+fn fields(options: &Options) -> Vec<(&'static str, String)> {
+    let Options {
+        // `sources` stands for these.
+        files: _,
+        // Code for more targets than are asked for will do.
+        targets: _,
+        sources,
+        include,
+        defines,
+        flags,
+        device_libraries,
+        scoped,
+        rdc,
+        sdk,
+        translator,
+        compress,
+        link_runtime,
+        instantiate,
+        rename,
+        import,
+    } = options;
+    let instantiate: BTreeMap<_, _> = (instantiate.iter())
+        .map(|(path, instances)| (path.to_string_lossy(), instances))
+        .collect();
+    vec![
+        ("sources", json(sources)),
+        ("include", json(include)),
+        ("defines", json(defines)),
+        ("flags", json(flags)),
+        ("device-libraries", json(device_libraries)),
+        ("for", json(scoped)),
+        ("rdc", json(rdc)),
+        ("sdk", json(sdk.name())),
+        ("translator", json(translator)),
+        ("compress", json(compress)),
+        ("link-runtime", json(link_runtime.map(Choice::name))),
+        ("instantiate", json(instantiate)),
+        ("rename", json(rename)),
+        ("import", json(import)),
+    ]
+}
+
+impl DisplayJson for ScopedOptions {
+    fn fmt(&self, f: &mut JsonFormatter) -> fmt::Result {
+        let Self {
+            defines,
+            device_libraries,
+            flags,
+        } = self;
+        f.object(|f| {
+            f.member("defines", defines)?;
+            f.member("device-libraries", device_libraries)?;
+            f.member("flags", flags)
+        })
+    }
+}
+
+fn json(value: impl DisplayJson) -> String {
+    Json(value).to_string()
 }
 
 /// The digest of a file, if it is there. Git may check text out with other line ends, and an

@@ -4,24 +4,27 @@
 //! compiler the code is needed for.
 
 use std::collections::BTreeMap;
+use std::{fmt, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
+use nojson::{DisplayJson, Json, JsonFormatter, JsonParseError, RawJsonValue};
 
 use super::flags::{Scope, ScopedFlags};
 use super::{Options, SettingsError, Source, compiler_flags, sources};
-use crate::{Error, env, files};
+use crate::files::{self, At};
+use crate::{Error, env};
 
 /// The metadata key whose value is the path of an [`Export`].
 pub(crate) const METADATA_KEY: &str = "hipspv_export";
 
 /// What one crate offers. A file holds those of the crate and of all that it imports.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Export {
     pub(crate) links: String,
     pub(crate) root: Utf8PathBuf,
     pub(crate) includes: Vec<Utf8PathBuf>,
-    sources: Vec<(Utf8PathBuf, Vec<String>)>,
+    /// Each source, with the template instances that it must have.
+    sources: BTreeMap<Utf8PathBuf, Vec<String>>,
     pub(crate) flags: Vec<String>,
     /// Further flags, by the name of their scope.
     pub(crate) scoped: BTreeMap<String, Vec<String>>,
@@ -52,7 +55,9 @@ impl Export {
             let variable = format!("DEP_{links}_{METADATA_KEY}");
             let path = env::unwatched(&variable.to_uppercase().replace('-', "_"))
                 .ok_or_else(|| SettingsError::UnknownImport(links.clone()))?;
-            exports.extend(files::read_json::<Vec<Self>>(Utf8Path::new(&path))?);
+            let path = Utf8Path::new(&path);
+            let offered = files::read_text(path)?.parse::<Json<Vec<Self>>>();
+            exports.extend(offered.map_err(io::Error::other).at(path)?.0);
         }
         exports.sort_by(|a, b| a.links.cmp(&b.links));
         exports.dedup();
@@ -72,5 +77,36 @@ impl Export {
             instances: instances.clone(),
         });
         Ok(sources.collect())
+    }
+}
+
+impl DisplayJson for Export {
+    fn fmt(&self, f: &mut JsonFormatter) -> fmt::Result {
+        let includes: Vec<_> = self.includes.iter().map(|it| it.as_str()).collect();
+        f.object(|f| {
+            f.member("links", &self.links)?;
+            f.member("root", self.root.as_str())?;
+            f.member("includes", &includes)?;
+            f.member("sources", &self.sources)?;
+            f.member("flags", &self.flags)?;
+            f.member("scoped", &self.scoped)
+        })
+    }
+}
+
+impl TryFrom<RawJsonValue<'_, '_>> for Export {
+    type Error = JsonParseError;
+
+    fn try_from(json: RawJsonValue) -> Result<Self, JsonParseError> {
+        let member = |name| json.to_member(name)?.required();
+        let includes: Vec<String> = member("includes")?.try_into()?;
+        Ok(Self {
+            links: member("links")?.try_into()?,
+            root: String::try_from(member("root")?)?.into(),
+            includes: includes.into_iter().map(Into::into).collect(),
+            sources: member("sources")?.try_into()?,
+            flags: member("flags")?.try_into()?,
+            scoped: member("scoped")?.try_into()?,
+        })
     }
 }

@@ -19,7 +19,7 @@ use hipspv_format::target::Target;
 pub use self::error::SettingsError;
 use self::export::Export;
 use self::flags::{DriverFlags, Scope, ScopedFlags};
-pub(crate) use self::options::Options;
+pub(crate) use self::options::{Choice, Options, ScopedOptions};
 pub use self::options::{Runtime, SdkChoice};
 pub(crate) use self::sources::Source;
 pub use self::targets::TargetError;
@@ -234,7 +234,7 @@ fn hip_flags(env: &Env) -> Result<Vec<String>, SettingsError> {
 
 pub(crate) fn sdk_choice(env: &Env) -> Result<Option<SdkChoice>, SettingsError> {
     let parse = |value: String| {
-        SdkChoice::from_name(&value).ok_or(SettingsError::Variable {
+        SdkChoice::from_name(&value.trim().to_lowercase()).ok_or(SettingsError::Variable {
             name: "HIPSPV_SDK",
             value,
             expected: "`auto`, `builtin`, `chipstar` or `rocm`",

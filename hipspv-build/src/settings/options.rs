@@ -3,25 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-/// The fields are the keys of `[package.metadata.hipspv]`.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+/// The settings of one library, unchecked.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     /// Glob patterns.
     pub(crate) sources: Vec<String>,
     /// Plain paths, which only the builder takes.
-    #[serde(skip)]
     pub(crate) files: Vec<PathBuf>,
     pub(crate) targets: Vec<String>,
-    #[serde(alias = "includes")]
     pub(crate) include: Vec<PathBuf>,
     /// Each is `NAME` or `NAME=value`.
     pub(crate) defines: Vec<String>,
     pub(crate) flags: Vec<String>,
     pub(crate) device_libraries: Vec<PathBuf>,
-    #[serde(rename = "for")]
     pub(crate) scoped: BTreeMap<String, ScopedOptions>,
     pub(crate) rdc: bool,
     pub(crate) sdk: SdkChoice,
@@ -42,8 +36,7 @@ impl Options {
 }
 
 /// The options for one target or one vendor.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ScopedOptions {
     pub(crate) defines: Vec<String>,
     pub(crate) flags: Vec<String>,
@@ -51,8 +44,7 @@ pub(crate) struct ScopedOptions {
 }
 
 /// A vendor's HIP runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runtime {
     /// ROCm's `libamdhip64`.
     Rocm,
@@ -61,8 +53,7 @@ pub enum Runtime {
 }
 
 /// Whose HIP headers compile the sources.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SdkChoice {
     /// Each target's vendor SDK if one is installed and works, and otherwise the built-in headers.
     #[default]
@@ -75,9 +66,37 @@ pub enum SdkChoice {
     Rocm,
 }
 
-impl SdkChoice {
-    /// Reads the value of `HIPSPV_SDK`.
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
-        serde_json::from_value(name.trim().to_lowercase().into()).ok()
+/// One of a few values, which manifests, variables and prebuilt code call by name.
+pub(crate) trait Choice: Copy + 'static {
+    const ALL: &[Self];
+
+    fn name(self) -> &'static str;
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|it| it.name() == name)
+    }
+}
+
+impl Choice for Runtime {
+    const ALL: &[Self] = &[Self::Rocm, Self::ChipStar];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Rocm => "rocm",
+            Self::ChipStar => "chipstar",
+        }
+    }
+}
+
+impl Choice for SdkChoice {
+    const ALL: &[Self] = &[Self::Auto, Self::Builtin, Self::ChipStar, Self::Rocm];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Builtin => "builtin",
+            Self::ChipStar => "chipstar",
+            Self::Rocm => "rocm",
+        }
     }
 }

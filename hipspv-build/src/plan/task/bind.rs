@@ -9,6 +9,7 @@ use super::error::TaskError;
 use super::text::Text;
 use crate::host_target::HostTarget;
 use crate::interface::Interface;
+use crate::json;
 use crate::view::View;
 use crate::{bindings, files};
 
@@ -42,7 +43,7 @@ impl Bind {
         let mut interfaces: BTreeMap<&str, Interface> = BTreeMap::new();
         let sources = self.modules.iter().flat_map(|module| &module.sources);
         for (_, path) in sources.flat_map(|source| &source.views) {
-            interfaces.insert(path.as_str(), files::read_json(path)?);
+            interfaces.insert(path.as_str(), json::read(path)?);
         }
 
         let mut modules = Vec::new();

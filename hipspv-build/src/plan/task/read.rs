@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::error::TaskError;
-use crate::files;
 use crate::interface::{self, Libclang};
+use crate::json;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Read {
@@ -30,7 +30,7 @@ impl Read {
             Err(interface::Error::Refused(_)) if !extra_args.is_empty() => read(&self.args)?,
             reading => reading?,
         };
-        files::write_json(&self.output, &reading.interface)?;
+        json::write(&self.output, &reading.interface)?;
         Ok((self.may_fail || !reading.interface.has_errors).then_some(reading.files))
     }
 }

@@ -11,6 +11,7 @@ use crate::files;
 use crate::host::{Sealer, Symbols};
 use crate::host_target::HostTarget;
 use crate::interface::Interface;
+use crate::json;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Seal {
@@ -35,7 +36,7 @@ impl Seal {
     pub(super) fn run(&self) -> Result<(), TaskError> {
         let mut user_functions = HashSet::new();
         for path in &self.interfaces {
-            user_functions.extend(files::read_json::<Interface>(path)?.declares);
+            user_functions.extend(json::read::<Interface>(path)?.declares);
         }
         let mut code = Vec::new();
         for file in &self.files {
