@@ -9,6 +9,7 @@ pub mod bundle;
 pub mod fault;
 pub mod frames;
 pub mod home;
+pub mod offload_binary;
 pub mod spirv;
 pub mod target;
 

@@ -188,7 +188,7 @@ impl Contents {
             Some(Self::Bundles)
         } else if name.starts_with(b".hipFatB") || name == b"__fatbin" {
             Some(Self::Wrappers)
-        } else if name == b".llvm.offloading" {
+        } else if name == hipspv_format::offload_binary::SECTION {
             Some(Self::OffloadBinaries)
         } else {
             // The old offload driver gives relocatable code a section for each bundle entry.

@@ -1,18 +1,16 @@
 //! Splits a section into fat binaries, and those into images.
 
 use std::borrow::Cow;
-use std::ffi::CStr;
 use std::iter;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use hipspv_format::bundle;
+use hipspv_format::offload_binary::OffloadBinary;
 
 use super::compressed::{self, Compression};
-use super::container::{Contents, short_text};
+use super::container::Contents;
 use super::{Image, Section};
-
-const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
 
 /// The device code of one module.
 pub(super) struct FatBinary<'a> {
@@ -87,33 +85,9 @@ impl<'a> FatBinary<'a> {
         })
     }
 
-    /// LLVM's `OffloadBinary`: a header, one entry, and a table of keys and values.
     fn offload_binary(data: &'a [u8]) -> Result<Self> {
-        let header = data.strip_prefix(OFFLOAD_BINARY_MAGIC);
-        let header = &mut header.context("not an offload binary")?;
-        let version = number::<4>(header)?;
-        ensure!(version == 1, "unknown offload binary version {version}");
-        let data = data.get(..number::<8>(header)?).context(CUT_SHORT)?;
-        let from = |offset| data.get(offset..).context(CUT_SHORT);
-
-        let entry = &mut from(number::<8>(header)?)?;
-        let _kinds_and_flags = number::<8>(entry)?;
-        let (strings, count) = (&mut from(number::<8>(entry)?)?, number::<8>(entry)?);
-        let (start, size) = (number::<8>(entry)?, number::<8>(entry)?);
-        ensure!(size <= from(start)?.len(), CUT_SHORT);
-
-        let (mut triple, mut arch) = (&[][..], &[][..]);
-        for _ in 0..count {
-            let (key, value) = (from(number::<8>(strings)?)?, from(number::<8>(strings)?)?);
-            if key.starts_with(b"triple\0") {
-                triple = value;
-            } else if key.starts_with(b"arch\0") {
-                arch = value;
-            }
-        }
-        let text = |bytes| CStr::from_bytes_until_nul(bytes).map(|s| short_text(s.to_bytes()));
-        let id = format!("hip-{}--{}", text(triple)?, text(arch).unwrap_or_default());
-        Ok(Self::plain(data, vec![(id, start..start + size)]))
+        let OffloadBinary { size, images } = OffloadBinary::read(data)?;
+        Ok(Self::plain(&data[..size], images))
     }
 }
 

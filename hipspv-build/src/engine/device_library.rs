@@ -5,6 +5,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::bundle;
+use hipspv_format::offload_binary::{self, OffloadBinary};
 use hipspv_format::target::Target;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
@@ -16,7 +17,6 @@ use crate::toolchain::Toolchain;
 use crate::view::View;
 
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
-const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
 
 /// Bitcode, and its target if its container names one.
 type Member<'a> = (Option<Target>, &'a [u8]);
@@ -85,7 +85,7 @@ fn members_of_file(data: &[u8]) -> Option<Vec<Member<'_>>> {
             if let Some(id) = name.strip_prefix(bundle::MAGIC) {
                 let target = Target::from_bundle_id(str::from_utf8(id).ok()?);
                 members.extend(target.map(|target| (Some(target), contents)));
-            } else if name == b".llvm.offloading" {
+            } else if name == offload_binary::SECTION {
                 members.extend(offload_binaries(contents)?);
             }
         }
@@ -94,50 +94,15 @@ fn members_of_file(data: &[u8]) -> Option<Vec<Member<'_>>> {
     Some(members)
 }
 
-/// Reads LLVM's `OffloadBinary` records. Each has a header with its size and the offset of its
-/// entries, and each 40-byte entry has the offsets of a table of strings and of an image.
 fn offload_binaries(mut data: &[u8]) -> Option<Vec<Member<'_>>> {
     let mut members = Vec::new();
-    while data.starts_with(OFFLOAD_BINARY_MAGIC) {
-        let binary = data;
-        let number =
-            |at: usize| usize::try_from(u64::from_le_bytes(*binary.get(at..)?.first_chunk()?)).ok();
-        let string = |at: usize| {
-            std::ffi::CStr::from_bytes_until_nul(binary.get(number(at)?..)?)
-                .ok()?
-                .to_str()
-                .ok()
-        };
-        let offset = |at: usize| number(at).filter(|&offset| offset <= binary.len());
-        // Version 1 has one entry, and its size where later versions have their count.
-        let entries = if binary.get(4) == Some(&1) {
-            1
-        } else {
-            offset(24)?
-        };
-        for index in 0..entries {
-            let entry = offset(16)? + 40 * index;
-            // A key and a value; later versions add the value's length.
-            let row = if binary.get(4) == Some(&1) { 16 } else { 24 };
-            let (table, rows) = (offset(entry + 8)?, offset(entry + 16)?);
-            let value = |key| {
-                (0..rows)
-                    .map(|i| table + row * i)
-                    .find(|&at| string(at) == Some(key))
-                    .and_then(|at| string(at + 8))
-            };
-            let id = format!(
-                "hip-{}--{}",
-                value("triple")?,
-                value("arch").unwrap_or_default()
-            );
-            let image = binary
-                .get(offset(entry + 24)?..)?
-                .get(..number(entry + 32)?)?;
-            members.extend(Target::from_bundle_id(&id).map(|target| (Some(target), image)));
+    while data.starts_with(offload_binary::MAGIC) {
+        let binary = OffloadBinary::read(data).ok()?;
+        for (id, range) in binary.images {
+            members.extend(Target::from_bundle_id(&id).map(|target| (Some(target), &data[range])));
         }
         data = data
-            .get(offset(8)?.max(1).next_multiple_of(8)..)
+            .get(binary.size.next_multiple_of(8)..)
             .unwrap_or_default();
     }
     Some(members)
