@@ -41,6 +41,7 @@ mod watched;
 
 cfg_if::cfg_if! {
     if #[cfg(feature = "engine")] {
+        mod assembly;
         mod bindings;
         mod cache;
         mod depfile;

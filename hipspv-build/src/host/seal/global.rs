@@ -1,6 +1,6 @@
 //! The functions and variables that a file of LLVM IR defines or declares.
 
-use super::lexer::{Kind, Token, tokens};
+use crate::assembly::{Kind, Token, tokens};
 
 /// How the linker treats a global.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

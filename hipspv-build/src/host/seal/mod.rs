@@ -9,15 +9,14 @@
 
 mod forward;
 mod global;
-mod lexer;
 mod privacy;
 
 use std::collections::{HashMap, HashSet};
 
 use self::global::{Class, Global, Linkage};
-use self::lexer::{Kind, tokens};
 use super::Symbols;
 use super::symbols::ANCHOR_PREFIX;
+use crate::assembly::{Kind, tokens};
 use crate::host_target::HostTarget;
 
 const CLANG_WRAPPER: &str = "__hip_fatbin_wrapper";

@@ -5,6 +5,7 @@ use super::bits::WORD;
 use super::editor::{self, Editor};
 use super::instruction::{Instruction, Operand};
 use super::{syntax, types};
+use crate::assembly;
 use crate::lower::error::Construct;
 
 const FORMATS: [&str; 2] = ["half", "bfloat"];
@@ -29,7 +30,8 @@ pub(super) fn widen(assembly: &str) -> String {
 
 /// Each place where `text` names one of the formats.
 fn mentions(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
-    let is_in_word = |it| syntax::is_in_name(it) || "%@!:".contains(it);
+    let is_in_word =
+        |it: char| u8::try_from(it).is_ok_and(assembly::is_in_word) || "%@!:".contains(it);
     FORMATS.into_iter().flat_map(move |format| {
         let is_whole = move |&start: &usize| {
             !text[..start].ends_with(is_in_word)

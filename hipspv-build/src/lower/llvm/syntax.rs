@@ -1,13 +1,17 @@
 //! Enough of the grammar to take apart what clang prints, which is one entity a line.
 
+use crate::assembly::name_end;
+
 /// The characters of `text` that are outside quotes, each with its position and the number of
 /// brackets open around it.
 fn scan(text: &str) -> impl Iterator<Item = (usize, char, u32)> {
-    let (mut quoted, mut depth) = (false, 0_u32);
+    let (mut string_end, mut depth) = (0, 0_u32);
     text.char_indices()
         .filter_map(move |(position, character)| {
-            quoted ^= character == '"';
-            if quoted || character == '"' {
+            if position >= string_end && character == '"' {
+                string_end = name_end(text.as_bytes(), position);
+            }
+            if position < string_end {
                 return None;
             }
             depth = depth.saturating_sub(u32::from(")]}>".contains(character)));
@@ -41,16 +45,7 @@ pub(super) fn find<'a>(text: &'a str, token: &'a str) -> impl Iterator<Item = us
 
 /// The name that starts at `position`, with its `@` or `%` and its quotes.
 pub(super) fn name_at(text: &str, position: usize) -> &str {
-    let rest = &text[position + 1..];
-    let length = match rest.strip_prefix('"') {
-        Some(quoted) => quoted.find('"').map(|end| end + 2),
-        None => rest.find(|it| !is_in_name(it)),
-    };
-    &text[position..=position + length.unwrap_or(rest.len())]
-}
-
-pub(super) fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "-$._".contains(character)
+    &text[position..name_end(text.as_bytes(), position + 1)]
 }
 
 /// Replaces each `token` that is outside quotes.

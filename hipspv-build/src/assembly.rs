@@ -1,11 +1,11 @@
-//! Just enough of LLVM's text format to find the names in a line.
+//! The tokens of LLVM's assembly, for sealing host code and for repairing device code.
 //!
 //! Clang prints each global, declaration and function header on a line of its own, and escapes
 //! quotes and line breaks inside strings, so no token spans two lines.
 
 /// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// `@name`: a function, variable or alias.
     Global,
     /// `$name`: a group of sections that the linker keeps one copy of.
@@ -18,26 +18,26 @@ pub(super) enum Kind {
 
 /// A piece of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Token<'a> {
-    pub(super) kind: Kind,
-    pub(super) text: &'a str,
+pub(crate) struct Token<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) text: &'a str,
     /// Where the text starts in its line.
-    pub(super) start: usize,
+    pub(crate) start: usize,
 }
 
 impl<'a> Token<'a> {
     /// The name of a global or comdat, without its sigil and quotes. Escapes stay as they are.
-    pub(super) fn name(&self) -> &'a str {
+    pub(crate) fn name(&self) -> &'a str {
         self.text[1..].trim_matches('"')
     }
 
-    pub(super) fn end(&self) -> usize {
+    pub(crate) fn end(&self) -> usize {
         self.start + self.text.len()
     }
 }
 
 /// The tokens of `line`, up to its comment.
-pub(super) fn tokens(line: &str) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(line: &str) -> impl Iterator<Item = Token<'_>> {
     let bytes = line.as_bytes();
     let mut end = 0;
     std::iter::from_fn(move || {
@@ -57,8 +57,8 @@ pub(super) fn tokens(line: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// The end of the quoted or bare name at `start`.
-fn name_end(bytes: &[u8], start: usize) -> usize {
+/// The end of the string, or of the quoted or bare name, at `start`.
+pub(crate) fn name_end(bytes: &[u8], start: usize) -> usize {
     match bytes.get(start) {
         Some(b'"') => bytes
             .len()
@@ -74,7 +74,8 @@ fn skip(bytes: &[u8], mut at: usize, is_skipped: fn(u8) -> bool) -> usize {
     at
 }
 
-fn is_in_word(byte: u8) -> bool {
+/// Whether `byte` can be part of a keyword, a number or a name without quotes.
+pub(crate) fn is_in_word(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-' | 0x80..)
 }
 
