@@ -40,7 +40,19 @@ impl Pass<'_> {
             output: output.clone(),
         });
         let step = Step::new(Stage::Read, &unit.source.label, task, &output);
-        self.parsing(step.tools([&compiler.libclang, &compiler.clang.path]))
+        let mut step = self.parsing(step.tools([&compiler.libclang, &compiler.clang.path]));
+        if self.parse.precompiled.is_some() {
+            // A libclang from another build than its clang refuses the precompiled headers.
+            let parse = Parse {
+                precompiled: None,
+                ..self.parse.clone()
+            };
+            step.fallback = vec![Step {
+                parse: Some(parse),
+                ..step.clone()
+            }];
+        }
+        step
     }
 
     /// A step that compiles the source into its file with this extension. `mode` adds the flags

@@ -23,13 +23,8 @@ impl Read {
     pub(super) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {
         let libclang = Libclang::load(&self.libclang)?;
         let list = self.output.with_extension("json.d");
-        let read =
-            |args: &[String]| interface::read(&libclang, &self.source, args, &self.root, &list);
-        // A libclang from another build than its clang refuses the precompiled headers.
-        let reading = match read(&[&self.args, extra_args].concat()) {
-            Err(interface::Error::Refused(_)) if !extra_args.is_empty() => read(&self.args)?,
-            reading => reading?,
-        };
+        let args = [&self.args, extra_args].concat();
+        let reading = interface::read(&libclang, &self.source, &args, &self.root, &list)?;
         json::write(&self.output, &reading.interface)?;
         Ok((self.may_fail || !reading.interface.has_errors).then_some(reading.files))
     }
