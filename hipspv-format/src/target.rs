@@ -30,6 +30,7 @@ pub struct AmdTarget {
 
 /// Why a text is not a [`Target`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ParseTargetError {
     /// The name is none of `spirv64`, `amdgcnspirv` and `gfx…`.
     UnknownName(String),

@@ -30,11 +30,11 @@ pub(crate) struct Library<'a> {
     pub symbol_prefix: &'a str,
     /// Rust names that the user chose, by C++ name.
     pub renames: &'a BTreeMap<String, String>,
-    pub modules: Vec<Module<'a>>,
+    pub modules: Vec<ModuleInterface<'a>>,
 }
 
 /// One fat binary.
-pub(crate) struct Module<'a> {
+pub(crate) struct ModuleInterface<'a> {
     /// What messages call it.
     pub label: &'a str,
     pub wrapper_symbol: String,

@@ -12,12 +12,12 @@ mod passes;
 
 pub(crate) use self::chipstar::mark_for_chipstar;
 pub(crate) use self::error::Error;
-use self::ir::Module;
+use self::ir::Ir;
 pub(crate) use self::llvm::{repair, repair_for_amd, without_restrict};
 
 /// Rewrites a whole program, as the compiler left it, into a module that drivers accept.
 pub(crate) fn lower(spirv: &[u8]) -> Result<Vec<u8>, Error> {
-    let mut module = Module::read(spirv)?;
+    let mut module = Ir::read(spirv)?;
     passes::run(&mut module)?;
     module.write()
 }

@@ -9,12 +9,12 @@ use super::command::Command;
 use super::planner::Planner;
 use super::step::{Stage, Step};
 use super::task::{Seal, SealedFile, Task, Text};
-use super::unit::{Module, Unit};
+use super::unit::{PlannedModule, Unit};
 use crate::view::View;
 
 impl Planner<'_> {
     /// Plans an object for each source that has a host pass.
-    pub(super) fn host_code(&mut self, modules: &[Module]) -> Vec<Utf8PathBuf> {
+    pub(super) fn host_code(&mut self, modules: &[PlannedModule]) -> Vec<Utf8PathBuf> {
         let mut units = Vec::new();
         let mut files = Vec::new();
         for module in modules {

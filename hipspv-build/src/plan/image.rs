@@ -7,7 +7,7 @@ use super::command::Command;
 use super::graph::Plan;
 use super::pass::Pass;
 use super::step::{Action, Stage, Step};
-use super::unit::Module;
+use super::unit::PlannedModule;
 use crate::settings::Settings;
 use crate::toolchain::{Compiler, Emitter};
 use crate::view::View;
@@ -15,7 +15,7 @@ use crate::view::View;
 /// One module for one target.
 pub(super) struct Image<'a> {
     pub(super) settings: &'a Settings,
-    pub(super) module: &'a Module<'a>,
+    pub(super) module: &'a PlannedModule<'a>,
     pub(super) compiler: &'a Compiler,
     pub(super) view: View,
     /// One for each of the module's sources.

@@ -10,7 +10,7 @@ use super::pipeline;
 use super::planner::Planner;
 use super::step::{Stage, Step};
 use super::task::{Bind, BoundModule, BoundSource, Task, Text};
-use super::unit::{Module, Unit};
+use super::unit::{PlannedModule, Unit};
 use crate::library::Products;
 use crate::view::View;
 
@@ -22,7 +22,7 @@ impl Planner<'_> {
         units: &[Unit],
         libraries: &[(Target, Utf8PathBuf)],
     ) -> Products {
-        let modules = Module::all(self.settings, units);
+        let modules = PlannedModule::all(self.settings, units);
         Products {
             bindings: self.bindings(&modules),
             bundles: modules
@@ -33,7 +33,11 @@ impl Planner<'_> {
         }
     }
 
-    fn bundle(&mut self, module: &Module, libraries: &[(Target, Utf8PathBuf)]) -> Utf8PathBuf {
+    fn bundle(
+        &mut self,
+        module: &PlannedModule,
+        libraries: &[(Target, Utf8PathBuf)],
+    ) -> Utf8PathBuf {
         let mut images = Vec::new();
         for compiler in &self.toolchain.compilers {
             let libraries = libraries
@@ -69,7 +73,7 @@ impl Planner<'_> {
 
     fn compress(
         &mut self,
-        module: &Module,
+        module: &PlannedModule,
         images: &[(Text<Target>, Utf8PathBuf)],
     ) -> Option<Utf8PathBuf> {
         let ids: Vec<_> = images
@@ -93,7 +97,7 @@ impl Planner<'_> {
         Some(self.add(step.inputs(images.iter().map(|(_, path)| path))))
     }
 
-    fn bindings(&mut self, modules: &[Module]) -> Utf8PathBuf {
+    fn bindings(&mut self, modules: &[PlannedModule]) -> Utf8PathBuf {
         let settings = self.settings;
         let source = |unit: &Unit| BoundSource {
             label: unit.source.label.clone(),
@@ -108,7 +112,7 @@ impl Planner<'_> {
                 .map(|view| (Text(view.clone()), unit.interface(view)))
                 .collect(),
         };
-        let module = |module: &Module| BoundModule {
+        let module = |module: &PlannedModule| BoundModule {
             label: module.label.to_owned(),
             wrapper_symbol: module.symbols().wrapper(),
             sources: module.units.iter().map(source).collect(),
@@ -132,7 +136,7 @@ impl Planner<'_> {
         })
     }
 
-    fn archive(&mut self, modules: &[Module]) -> Utf8PathBuf {
+    fn archive(&mut self, modules: &[PlannedModule]) -> Utf8PathBuf {
         let objects = self.host_code(modules);
         let output = self.settings.archive_file();
         let task = Task::Archive {

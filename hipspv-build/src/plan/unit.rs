@@ -104,7 +104,7 @@ impl Unit {
 
 /// The sources whose device code is linked together, into one fat binary.
 #[derive(Debug)]
-pub(crate) struct Module<'a> {
+pub(crate) struct PlannedModule<'a> {
     pub(crate) label: &'a str,
     pub(crate) units: &'a [Unit],
     pub(crate) cuid: String,
@@ -112,7 +112,7 @@ pub(crate) struct Module<'a> {
     pub(crate) bundle: Utf8PathBuf,
 }
 
-impl<'a> Module<'a> {
+impl<'a> PlannedModule<'a> {
     /// One module for each source or, with relocatable device code, one for them all.
     pub(crate) fn all(settings: &'a Settings, units: &'a [Unit]) -> Vec<Self> {
         let (name, out_dir) = (&settings.context.name, &settings.context.out_dir);

@@ -45,6 +45,7 @@ pub(crate) struct ScopedOptions {
 
 /// A vendor's HIP runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Runtime {
     /// ROCm's `libamdhip64`.
     Rocm,
@@ -54,6 +55,7 @@ pub enum Runtime {
 
 /// Whose HIP headers compile the sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SdkChoice {
     /// Each target's vendor SDK if one is installed and works, and otherwise the built-in headers.
     #[default]

@@ -25,9 +25,9 @@ pub(crate) use self::graph::Graph;
 pub(crate) use self::instruction::{Id, Instruction, Substitution, string_from, string_words};
 pub(crate) use self::loops::Loop;
 
-/// A whole program.
+/// A whole SPIR-V module, in a form that passes can edit.
 #[derive(Default)]
-pub(crate) struct Module {
+pub(crate) struct Ir {
     version: u32,
     pub capabilities: BTreeSet<Capability>,
     pub kernels: Vec<Kernel>,
@@ -47,7 +47,7 @@ pub(crate) struct Kernel {
     pub name: String,
 }
 
-impl Module {
+impl Ir {
     /// Every instruction in the body of every function.
     pub(super) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.functions.iter().flat_map(Function::instructions)

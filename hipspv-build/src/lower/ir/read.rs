@@ -1,11 +1,11 @@
-//! From words to a [`Module`].
+//! From words to an [`Ir`].
 
 use spirv::{Capability, Decoration, LinkageType, Op};
 
-use super::{Block, Function, Globals, Instruction, Kernel, Module, string_from};
+use super::{Block, Function, Globals, Instruction, Ir, Kernel, string_from};
 use crate::lower::Error;
 
-impl Module {
+impl Ir {
     /// Parses a binary module, leaving out debug information and optimisation hints.
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, Error> {
         let words: Vec<u32> = bytes

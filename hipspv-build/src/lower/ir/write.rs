@@ -1,10 +1,10 @@
-//! From a [`Module`] to words.
+//! From an [`Ir`] to words.
 
 use spirv::{
     AddressingModel, Capability, ExecutionModel, FunctionControl, MemoryModel, Op, StorageClass,
 };
 
-use super::{Function, Globals, Id, Instruction, Module, string_words};
+use super::{Function, Globals, Id, Instruction, Ir, string_words};
 use crate::lower::Error;
 
 /// The capability that each scalar type needs. These are declared only for types that are
@@ -17,7 +17,7 @@ const SCALARS: [(Op, u32, Capability); 5] = [
     (Op::TypeFloat, 64, Capability::Float64),
 ];
 
-impl Module {
+impl Ir {
     /// Encodes the module, without the types, constants and variables that nothing uses.
     pub(crate) fn write(mut self) -> Result<Vec<u8>, Error> {
         let mut code = Vec::new();

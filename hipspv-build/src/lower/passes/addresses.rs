@@ -7,12 +7,12 @@ use std::collections::HashMap;
 
 use spirv::Op;
 
-use crate::lower::ir::{Builder, Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Builder, Globals, Id, Instruction, Ir, Substitution};
 
 /// Makes constants self-contained. LLVM's backend builds them from values inside whichever
 /// function it was compiling.
-pub(super) fn gather(module: &mut Module) {
-    let Module {
+pub(super) fn gather(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     let is_dangling = |it: &&Instruction| {
@@ -47,8 +47,8 @@ fn as_constant(globals: &mut Globals, locals: &HashMap<Id, &Instruction>, id: Id
 }
 
 /// Replaces each use of such a constant by instructions.
-pub(super) fn compute(module: &mut Module) {
-    let Module {
+pub(super) fn compute(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     for function in functions {

@@ -8,13 +8,13 @@ use spirv::{Decoration, FunctionParameterAttribute as Attribute, Op, StorageClas
 
 use crate::lower::Error;
 use crate::lower::error::Construct;
-use crate::lower::ir::{Builder, Function, Globals, Id, Module};
+use crate::lower::ir::{Builder, Function, Globals, Id, Ir};
 
 /// The least `CL_DEVICE_MAX_PARAMETER_SIZE`, less the pointer to dynamic shared memory.
 const ROOM: u64 = 1024 - POINTER;
 const POINTER: u64 = 8;
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     let kernels = module.kernel_functions();
     let mut annotations = Vec::new();
     for kernel in module

@@ -2,9 +2,9 @@
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use crate::lower::ir::{Builder, Function, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Builder, Function, Id, Instruction, Ir, Substitution};
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     let is_expanded = |it: &Instruction| {
         matches!(
             it.op,

@@ -6,13 +6,13 @@
 
 use spirv::{Decoration, Op, StorageClass};
 
-use crate::lower::ir::{Globals, Instruction, Module};
+use crate::lower::ir::{Globals, Instruction, Ir};
 
 /// The backend makes a loop of any longer `memmove`.
 const LONGEST: u64 = 64;
 
-pub(super) fn run(module: &mut Module) {
-    let Module {
+pub(super) fn run(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     for function in functions {

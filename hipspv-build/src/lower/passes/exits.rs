@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use crate::lower::ir::{Globals, Instruction, Module};
+use crate::lower::ir::{Globals, Instruction, Ir};
 
 /// What `diagnostics.h` calls once it has recorded the fault. Nothing defines it.
 const EXIT: &str = "__hipspv_exit_thread";
@@ -14,8 +14,8 @@ pub(super) fn is_exit(globals: &Globals, instruction: &Instruction) -> bool {
 }
 
 /// Turns each exit into a return. They are all in kernels by now.
-pub(super) fn run(module: &mut Module) {
-    let Module {
+pub(super) fn run(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     functions.retain(|function| globals.name(function.id) != EXIT);

@@ -3,12 +3,12 @@
 
 use spirv::{MemorySemantics, Op};
 
-use crate::lower::ir::Module;
+use crate::lower::ir::Ir;
 
 const MEMORY: MemorySemantics =
     MemorySemantics::WORKGROUP_MEMORY.union(MemorySemantics::CROSS_WORKGROUP_MEMORY);
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     let globals = &mut module.globals;
     let code = module.functions.iter_mut();
     let code = code.flat_map(|function| function.instructions_mut());

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use spirv::{FunctionParameterAttribute as Attribute, Op};
 
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Ir, Substitution};
 
 /// Inlines every call that leads to an instruction that `wanted` picks, so that the kernels hold
 /// all of those themselves. The callees stay until the next pruning.
-pub(super) fn run(module: &mut Module, wanted: impl Fn(&Globals, &Instruction) -> bool) {
+pub(super) fn run(module: &mut Ir, wanted: impl Fn(&Globals, &Instruction) -> bool) {
     let inlined = module.functions_reaching(|it| wanted(&module.globals, it));
     let mut positions = HashMap::new();
     for position in 0..module.functions.len() {

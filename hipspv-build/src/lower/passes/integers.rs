@@ -7,7 +7,7 @@ use spirv::{Op, OpenclStd100Op as Cl};
 
 use crate::lower::Error;
 use crate::lower::error::Construct;
-use crate::lower::ir::{Builder, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Builder, Globals, Id, Instruction, Ir};
 
 /// The width that holds an integer of `bits`.
 pub(super) fn container(bits: u32) -> u32 {
@@ -21,7 +21,7 @@ pub(super) fn odd_width(globals: &Globals, ty: Id) -> Option<u32> {
         .filter(|&bits| bits > 64 || container(bits) != bits)
 }
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     let globals = &mut module.globals;
     if !globals
         .definitions()

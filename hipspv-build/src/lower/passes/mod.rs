@@ -29,9 +29,9 @@ mod whole_loops;
 use spirv::{Capability, Op, Scope, StorageClass};
 
 use super::Error;
-use super::ir::{Globals, Instruction, Module};
+use super::ir::{Globals, Instruction, Ir};
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     // Mend what the compiler got wrong, and keep only what a device can do.
     unrepaired::check(module)?;
     addresses::gather(module);
@@ -72,7 +72,7 @@ pub(super) fn run(module: &mut Module) -> Result<(), Error> {
 
 /// The compiler is allowed extensions only so that it neither crashes nor guesses. By now, what it
 /// used them for has been rewritten or refused, and a module is written without any.
-fn drop_extensions(module: &mut Module) {
+fn drop_extensions(module: &mut Ir) {
     let extended = [
         Capability::ArbitraryPrecisionIntegersALTERA,
         Capability::AsmINTEL,
@@ -87,7 +87,7 @@ fn drop_extensions(module: &mut Module) {
 
 /// Drivers take a function for one of their own if its name is, such as `clamp(float, ...)`.
 /// They also take two functions of one name for the same, and the translator makes such pairs.
-fn rename_functions(module: &mut Module) {
+fn rename_functions(module: &mut Ir) {
     let kernels = module.kernel_functions();
     for function in module
         .functions

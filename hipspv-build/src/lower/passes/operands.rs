@@ -2,10 +2,10 @@
 
 use spirv::{BuiltIn, Decoration, Op};
 
-use crate::lower::ir::{Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Globals, Id, Instruction, Ir, Substitution};
 
-pub(super) fn run(module: &mut Module) {
-    let Module {
+pub(super) fn run(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     let mut variables = Substitution::new();

@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use spirv::Op;
 
-use crate::lower::ir::{Block, Function, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Block, Function, Globals, Id, Instruction, Ir};
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     for function in &mut module.functions {
         split_repeated_edges(function, &mut module.globals);
     }

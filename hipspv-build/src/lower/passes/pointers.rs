@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use spirv::{Decoration, FunctionParameterAttribute as Attribute, Op, StorageClass};
 
-use crate::lower::ir::{Id, Instruction, Module};
+use crate::lower::ir::{Id, Instruction, Ir};
 
 /// Turns a global pointer's trip through an integer back into a cast. Clang sends every pointer
 /// argument that way, which hides its address space and its `__restrict__` from the driver.
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     for function in &mut module.functions {
         let globals = &module.globals;
         let is_global_address = |it: &&Instruction| {
@@ -39,7 +39,7 @@ pub(super) fn run(module: &mut Module) {
 
 /// Takes `__restrict__` off the parameters of kernels whose threads meet. A GPU's driver would
 /// move accesses through them across a barrier.
-pub(super) fn share(module: &mut Module) {
+pub(super) fn share(module: &mut Ir) {
     let meets = |it: &Instruction| it.op == Op::ControlBarrier;
     let restrict = [Decoration::FuncParamAttr as u32, Attribute::NoAlias as u32];
     for kernel in module
@@ -58,7 +58,7 @@ pub(super) fn share(module: &mut Module) {
 
 /// Says so if kernels reach global memory through their pointer arguments alone. A runtime then
 /// need not tell the driver of every allocation at each launch.
-pub(super) fn annotate(module: &mut Module) {
+pub(super) fn annotate(module: &mut Ir) {
     let globals = &module.globals;
     let is_pointer = |ty| globals.pointer(ty).is_some();
     let finds_pointer = |it: &Instruction| match it.op {

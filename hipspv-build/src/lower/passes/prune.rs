@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use crate::lower::Error;
 use crate::lower::error::Construct;
-use crate::lower::ir::{Function, Id, Instruction, Module};
+use crate::lower::ir::{Function, Id, Instruction, Ir};
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     let mut unvisited: HashMap<Id, Function> =
         module.functions.drain(..).map(|it| (it.id, it)).collect();
     let mut path: Vec<(Function, Vec<Id>)> = Vec::new();

@@ -5,10 +5,10 @@ use spirv::{Op, StorageClass};
 use super::exits;
 use crate::lower::Error;
 use crate::lower::error::Construct;
-use crate::lower::ir::{Globals, Id, Instruction, Module, string_from};
+use crate::lower::ir::{Globals, Id, Instruction, Ir, string_from};
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
-    let Module {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
+    let Ir {
         globals, functions, ..
     } = module;
     for function in functions.iter_mut() {

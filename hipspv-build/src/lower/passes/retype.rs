@@ -4,10 +4,10 @@
 use spirv::{Op, StorageClass};
 
 use super::integers::{container, odd_width};
-use crate::lower::ir::{Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Globals, Id, Instruction, Ir, Substitution};
 
-pub(super) fn run(module: &mut Module) {
-    let Module {
+pub(super) fn run(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     if !globals

@@ -11,9 +11,9 @@ use spirv::{MemorySemantics, Op, Scope, StorageClass};
 
 use super::divergence::Divergence;
 use super::{demote, is_barrier};
-use crate::lower::ir::{Block, Builder, Function, Globals, Graph, Id, Module, Substitution};
+use crate::lower::ir::{Block, Builder, Function, Globals, Graph, Id, Ir, Substitution};
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     for kernel in &mut module.functions {
         if leaves_before_barrier(&module.globals, kernel) {
             schedule(kernel, &mut module.globals);

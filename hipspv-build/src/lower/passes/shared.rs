@@ -2,10 +2,10 @@
 
 use spirv::{Op, StorageClass};
 
-use crate::lower::ir::{Globals, Id, Instruction, Module};
+use crate::lower::ir::{Globals, Id, Instruction, Ir};
 
-pub(super) fn run(module: &mut Module) {
-    let Module {
+pub(super) fn run(module: &mut Ir) {
+    let Ir {
         globals, functions, ..
     } = module;
     // Shared memory has no initial value, but compilers give it an undefined one.

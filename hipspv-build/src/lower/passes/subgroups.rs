@@ -2,12 +2,12 @@
 
 use spirv::{BuiltIn, Capability, ExecutionMode, Op, Scope};
 
-use crate::lower::ir::{Globals, Instruction, Module};
+use crate::lower::ir::{Globals, Instruction, Ir};
 
 /// `warpSize` in the built-in headers.
 const WARP_SIZE: u32 = 32;
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     let users = module.functions_reaching(|it| depends_on_warp(&module.globals, it));
     for kernel in module
         .kernels

@@ -4,9 +4,9 @@
 use spirv::Op;
 
 use crate::lower::Error;
-use crate::lower::ir::{Globals, Id, Instruction, Module};
+use crate::lower::ir::{Globals, Id, Instruction, Ir};
 
-pub(super) fn check(module: &Module) -> Result<(), Error> {
+pub(super) fn check(module: &Ir) -> Result<(), Error> {
     let globals = &module.globals;
     let mut parameters = module.functions.iter().flat_map(|it| &it.parameters);
     if globals.definitions().any(|it| is_odd_global(globals, it))

@@ -10,10 +10,10 @@ use std::collections::HashSet;
 use spirv::{Decoration, Op, StorageClass};
 
 use super::{addresses, initializers};
-use crate::lower::ir::{Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Globals, Id, Instruction, Ir, Substitution};
 use crate::lower::llvm::RELOCATING_KERNEL;
 
-pub(super) fn run(module: &mut Module) {
+pub(super) fn run(module: &mut Ir) {
     let globals = &module.globals;
     let exported = globals.exported.iter().copied();
     let symbols: Vec<Id> = exported.filter(|&id| is_symbol(globals, id)).collect();
@@ -108,7 +108,7 @@ fn clear(globals: &mut Globals, variable: &Instruction) {
 }
 
 /// Adds the pointer that stands for `variable`, and the kernels that describe and set it.
-fn add_pointer(module: &mut Module, variable: &Instruction) -> Id {
+fn add_pointer(module: &mut Ir, variable: &Instruction) -> Id {
     let globals = &mut module.globals;
     let name = globals.name(variable.id).to_owned();
     let null = globals.intern(Op::ConstantNull, variable.ty, &[]);

@@ -7,9 +7,9 @@
 use spirv::{BuiltIn, Op};
 
 use super::twins::Twin;
-use crate::lower::ir::{Builder, Function, Module};
+use crate::lower::ir::{Builder, Function, Ir};
 
-pub(super) fn run(module: &mut Module, twins: &[Twin]) {
+pub(super) fn run(module: &mut Ir, twins: &[Twin]) {
     let looping = module.callers_of(Function::has_loop);
     let mut kernels = &module.kernel_functions() & &looping;
     for twin in twins {

@@ -58,7 +58,7 @@ impl Bind {
                         .collect(),
                 }
             });
-            modules.push(bindings::Module {
+            modules.push(bindings::ModuleInterface {
                 label: &module.label,
                 wrapper_symbol: module.wrapper_symbol.clone(),
                 sources: sources.collect(),

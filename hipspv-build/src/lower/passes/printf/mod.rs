@@ -13,7 +13,7 @@ use self::literals::Literal;
 use self::printer::{Argument, print};
 use crate::lower::Error;
 use crate::lower::error::Construct;
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Ir};
 
 pub(super) fn is_call(instruction: &Instruction) -> bool {
     instruction.library_call() == Some(Cl::printf)
@@ -26,8 +26,8 @@ struct Call {
     arguments: Vec<Argument>,
 }
 
-pub(super) fn run(module: &mut Module) -> Result<(), Error> {
-    let Module {
+pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
+    let Ir {
         globals, functions, ..
     } = module;
     for function in functions

@@ -9,7 +9,7 @@ use std::mem;
 
 use spirv::{Decoration, ExecutionMode, FunctionParameterAttribute as Attribute, Op, StorageClass};
 
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Module, Substitution};
+use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Ir, Substitution};
 
 /// The hint `float8`, which keeps Intel's driver from vectorising across work-items.
 const ALREADY_VECTORISED: u32 = 8 << 16 | 5;
@@ -21,7 +21,7 @@ pub(super) fn is_reserved(globals: &Globals, id: Id) -> bool {
 }
 
 /// Moves the code of each of these twins into a function of its own.
-pub(in crate::lower::passes) fn separate(module: &mut Module, twins: &BTreeSet<Id>) {
+pub(in crate::lower::passes) fn separate(module: &mut Ir, twins: &BTreeSet<Id>) {
     let globals = &mut module.globals;
     let thread_index = globals.built_in_variable(spirv::BuiltIn::LocalInvocationId);
     let entries = (module.functions.iter_mut()).filter(|it| twins.contains(&it.id));

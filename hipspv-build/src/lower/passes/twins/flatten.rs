@@ -13,7 +13,7 @@ use super::frame::STACK;
 use super::origins::{Origins, SHARED};
 use super::scheduler::MOST_THREADS;
 use super::waiting::{Loops, is_poll};
-use crate::lower::ir::{Function, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Function, Globals, Id, Instruction, Ir};
 use crate::lower::passes::inline;
 
 /// The bytes of stack that a call from a twin may take.
@@ -33,7 +33,7 @@ pub(super) struct Callees {
 }
 
 impl Callees {
-    pub(super) fn of(module: &Module) -> Self {
+    pub(super) fn of(module: &Ir) -> Self {
         let globals = &module.globals;
         let mut frames: HashMap<Id, u64> = HashMap::new();
         for function in &module.functions {

@@ -6,7 +6,7 @@
 use hipspv_format::frames;
 use spirv::{Decoration, MemorySemantics, Op, Scope, StorageClass};
 
-use crate::lower::ir::{Builder, Id, Module};
+use crate::lower::ir::{Builder, Id, Ir};
 
 /// The bytes that a twin takes of the stack. A thread has 512 KB on macOS, and more elsewhere.
 pub(super) const STACK: u64 = 320 << 10;
@@ -160,7 +160,7 @@ impl Pool {
     }
 
     /// Tells runtimes that the twin of `kernel` needs this pool.
-    pub(super) fn announce(self, module: &mut Module, kernel: &str) {
+    pub(super) fn announce(self, module: &mut Ir, kernel: &str) {
         let globals = &mut module.globals;
         globals
             .names

@@ -35,7 +35,7 @@ use self::frame::Pool;
 use self::origins::Origins;
 use self::waiting::Loops;
 use super::inline;
-use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Kernel, Module};
+use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Ir, Kernel};
 
 /// A kernel's twin, which is not yet part of the module.
 pub(super) struct Twin {
@@ -45,7 +45,7 @@ pub(super) struct Twin {
 }
 
 /// Makes the twins. Barriers, warp operations and shared variables must be in the kernels by now.
-pub(super) fn make(module: &mut Module) -> Vec<Twin> {
+pub(super) fn make(module: &mut Ir) -> Vec<Twin> {
     let kernels = module.kernel_functions();
     let callees = Callees::of(module);
     let globals = &mut module.globals;
@@ -91,7 +91,7 @@ fn cut(
 }
 
 /// Makes the twins entry points of the module, and returns their IDs.
-pub(super) fn add(module: &mut Module, twins: Vec<Twin>) -> BTreeSet<Id> {
+pub(super) fn add(module: &mut Ir, twins: Vec<Twin>) -> BTreeSet<Id> {
     let ids = twins.iter().map(|twin| twin.function.id).collect();
     for Twin {
         kernel,
