@@ -95,3 +95,24 @@ fn a_library_without_the_target_says_so() {
             .contains("lib.o has no relocatable device code for gfx1100")
     );
 }
+
+#[test]
+fn the_builder_gives_each_target_its_own_macros_and_libraries() {
+    let script = r#"fn main() {
+        hipspv_build::Build::new().file("k.hip").targets(["spirv64", "gfx90a"]).rdc(true)
+            .define_for("spirv64", "PART", "from_spirv").device_library_for("spirv64", "spirv.o")
+            .define_for("amd", "PART", "from_amd").device_library_for("gfx90a", "amd.o")
+            .define_for("host", "PART", "from_host")
+            .compile("kernels");
+    }"#;
+    let source = "__device__ int PART();\n__global__ void sum(int *total) { *total = PART(); }";
+    let package = Crate::new("scoped-builder", "");
+    package
+        .write("build.rs", script)
+        .write("src/main.rs", MAIN)
+        .write("k.hip", source);
+    compile(&package, "from_spirv", 7, "spirv.o", "--offload=spirv64");
+    compile(&package, "from_amd", 8, "amd.o", "--offload-arch=gfx90a");
+    package.cargo(&["build"]).succeeds();
+    assert_eq!(package.run_on(Driver::Pocl).stdout, "7");
+}
