@@ -8,7 +8,7 @@ use crate::watched::Watched;
 /// A library that has been built.
 #[derive(Debug)]
 pub struct Library {
-    /// Its files.
+    /// The files that it consists of.
     pub products: Products,
     /// The device targets that it has code for.
     pub targets: Vec<Target>,

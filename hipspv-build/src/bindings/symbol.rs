@@ -45,7 +45,7 @@ fn next_word(text: &str) -> Option<(Option<String>, &str)> {
             Some((Some(value.replace('n', "neg_")), rest))
         }
         [b'I', code @ b'a'..=b'z', ..] => Some((type_name(*code).map(str::to_owned), &text[2..])),
-        // These hold numbers that are no lengths.
+        // The digits in these parts of a mangled name are not the length of an identifier.
         [b'S' | b'T' | b'A' | b'E', b'0'..=b'9', b'_', ..] | [b'D', b'v' | b'F', ..] => past('_'),
         [b'_', b'0'..=b'9', ..] => Some((None, &text[2..])),
         [b'S' | b'T', b'_', ..] => past('_'),

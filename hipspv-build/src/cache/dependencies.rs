@@ -201,7 +201,7 @@ fn lookups<'a>(
             let Some(name) = name_in(folder, path) else {
                 continue;
             };
-            // Found in this folder, so looked for in those before it.
+            // A header that was found in this folder was first looked for in the earlier ones.
             for earlier in &mut names[..index] {
                 earlier.insert(name.to_owned());
             }

@@ -16,7 +16,7 @@ pub(super) const WARNINGS: &str = "warnings.json";
 pub struct WorkFolder(Utf8PathBuf);
 
 impl WorkFolder {
-    /// Those of the libraries that were built into `out_dir`.
+    /// The work folders of the libraries that were built into `out_dir`.
     pub fn all_in(out_dir: &Utf8Path) -> Vec<Self> {
         let entries = files::list(out_dir).into_iter();
         let folders = entries.filter(|path| path.extension() == Some("hipspv"));

@@ -55,7 +55,7 @@ impl<'a> Workspace<'a> {
 
 impl Drop for Workspace<'_> {
     fn drop(&mut self) {
-        // They are large, and the cache has them.
+        // Precompiled headers are large, and the cache has a copy.
         let _ = files::remove_folder(&self.settings.precompiled_dir());
     }
 }

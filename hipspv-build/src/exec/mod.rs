@@ -273,7 +273,7 @@ impl<'a> Executor<'a> {
             .collect();
         let own = read.iter().filter(|path| !covered.contains(path.as_str()));
         let own: Vec<_> = own.map(|path| self.root.join(path)).collect();
-        // The set tells which of them are more than that.
+        // This is the least role. The recorded set raises it for the user's own headers.
         self.read.lock().unwrap().add(Role::Installed, &own);
 
         let slot = self

@@ -190,7 +190,7 @@ pub(crate) struct Record {
 /// The bytes of a value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Image {
-    /// Those that are not zero, by offset, but for those that `repeats` fill in.
+    /// The bytes that are not zero, by offset. The bytes that `repeats` fill in are left out.
     pub bytes: BTreeMap<u64, u8>,
     /// An array inside another comes before it.
     pub repeats: Vec<Repeat>,

@@ -11,7 +11,7 @@ use super::step::{Action, Stage, Step};
 #[derive(Debug)]
 pub struct Plan {
     root: Utf8PathBuf,
-    /// Each comes after those whose outputs it reads.
+    /// Each step comes after the steps whose outputs it reads.
     pub(crate) steps: Vec<Step>,
 }
 

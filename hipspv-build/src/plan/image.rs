@@ -28,7 +28,7 @@ pub(super) struct Image<'a> {
 pub(super) struct Dialect<'a> {
     pub(super) emitter: &'a Emitter,
     pub(super) version: &'a str,
-    /// Those that it may use, each as `+NAME`.
+    /// The extensions that the emitter may use, each as `+NAME`.
     pub(super) extensions: &'a [&'a str],
 }
 
@@ -63,8 +63,8 @@ impl Image<'_> {
             .args(["-c", "-x", "ir"])
     }
 
-    /// The same, set not to optimise. It stands in for `llvm-link` and `llc`, which not every clang
-    /// comes with.
+    /// Clang, set to take LLVM's code and not to optimise it. It stands in for `llvm-link` and
+    /// `llc`, which not every clang comes with.
     pub(super) fn bitcode_command(&self, triple: &str) -> Command {
         self.ir_command(triple).xclang(["-disable-llvm-passes"])
     }

@@ -78,7 +78,7 @@ pub(crate) struct Step {
     pub(crate) inputs: Vec<Utf8PathBuf>,
     /// The installed programs, libraries and folders of libraries that it uses.
     pub(crate) tools: Vec<Utf8PathBuf>,
-    /// At least one.
+    /// The files that it writes. There is at least one.
     pub(crate) outputs: Vec<Utf8PathBuf>,
     pub(crate) parse: Option<Parse>,
     /// Steps that run in turn in its place if it fails. They make the same outputs, or a

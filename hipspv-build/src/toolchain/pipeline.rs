@@ -78,11 +78,11 @@ pub enum Emitter {
 /// A set of HIP headers.
 #[derive(Clone, Copy, Debug)]
 pub enum Sdk<'a> {
-    /// Ours.
+    /// The headers that this crate carries.
     Builtin,
-    /// chipStar's.
+    /// The headers of a chipStar install.
     ChipStar(&'a ChipStar),
-    /// ROCm's.
+    /// The headers of a ROCm install.
     Rocm(&'a Rocm),
 }
 

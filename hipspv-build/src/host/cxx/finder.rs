@@ -68,7 +68,7 @@ impl<'a> Finder<'a> {
         let Ok(compiler) = self.build.clone().no_default_flags(true).try_get_compiler() else {
             return flags::Sorted::default();
         };
-        // With no flags from the environment, cc adds these.
+        // cc adds these warnings itself when the environment gives it no flags.
         let is_ccs_own = |flag: &str| matches!(flag, "-Wall" | "-Wextra");
         let arguments = compiler.args().iter().filter_map(|flag| flag.to_str());
         let arguments = arguments

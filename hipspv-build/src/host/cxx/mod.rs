@@ -34,7 +34,7 @@ const FOR_ANY_TARGET: [&str; 8] = [
     "SDKROOT",
 ];
 
-/// Those that cargo sets, and so need no watching.
+/// The variables that cargo sets itself, which need no watching.
 const FROM_CARGO: [&str; 2] = ["CARGO_CFG_TARGET_FEATURE", "RUSTC_LINKER"];
 
 /// The flags and the library that go with the target's C++ compiler.

@@ -54,7 +54,7 @@ impl Nest {
     }
 
     /// The strongly connected components of `blocks`, in the order of the edges between them.
-    /// Each lists its entry first.
+    /// A component's first block is its entry.
     fn components(&self, blocks: &[usize]) -> Vec<Vec<usize>> {
         let places: HashMap<usize, usize> = blocks.iter().copied().zip(0..).skip(1).collect();
         let inside = |&block: &usize| {

@@ -7,7 +7,7 @@ use super::{atomics, classify, maths, narrow, overflow, syntax, vectors, widen};
 
 /// Returns a module that means the same as `assembly` to [`crate::lower::lower`].
 pub(crate) fn repair(assembly: &str) -> String {
-    // Each may write what those after it take away.
+    // The order matters: a rewrite may produce code that a later one has to remove.
     let rewrites = [
         vectors::split,
         atomics::expand,

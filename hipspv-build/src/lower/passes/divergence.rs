@@ -8,7 +8,7 @@ use crate::lower::ir::{Function, Globals, Graph, Id, Instruction};
 
 /// What may differ between the threads that run a kernel.
 pub(super) struct Divergence {
-    /// The values.
+    /// The values that may differ from thread to thread.
     pub varying: HashSet<Id>,
     /// The labels of the blocks that only some of the threads may come to.
     pub apart: HashSet<Id>,

@@ -222,8 +222,8 @@ impl Route<'_> {
         steps
     }
 
-    /// The same, after the optimisations of memory that were held back. It takes those to find
-    /// which function a virtual call is to.
+    /// Like [`Self::by_repair`], but first runs the optimisations of memory that were held back.
+    /// Without them, LLVM cannot find which function a virtual call goes to.
     fn fully_optimized(&self, assembly: Step) -> Vec<Step> {
         let image = self.image;
         let plain = self.rewrite(&assembly, "plain.ll", |input, output| Task::DropRestrict {

@@ -24,11 +24,11 @@ pub(super) struct Callees {
     positions: HashMap<Id, usize>,
     /// The bytes of each one's local variables, were all its calls inlined.
     frames: HashMap<Id, u64>,
-    /// Those that look for news from other threads.
+    /// The functions that poll memory for what other threads store.
     pub polling: BTreeSet<Id>,
-    /// Those that are always brought in.
+    /// The functions that are always inlined.
     inlined: BTreeSet<Id>,
-    /// Those in which threads may cooperate.
+    /// The functions in which threads may cooperate.
     cooperating: BTreeSet<Id>,
 }
 

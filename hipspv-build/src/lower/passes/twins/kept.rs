@@ -12,10 +12,10 @@ const WORTH_RECOMPUTING: usize = 96;
 
 /// The values that outlive their blocks.
 pub(super) struct Kept {
-    /// All that are used outside the block that makes them.
+    /// The values that are used outside the block that makes them.
     pub travelling: HashSet<Id>,
-    /// Those that are worked out again after a cut. The driver then sees that neighbouring lanes
-    /// have neighbouring addresses.
+    /// The values that are worked out again after a cut. The driver then sees that neighbouring
+    /// lanes have neighbouring addresses.
     pub recomputed: HashMap<Id, Instruction>,
     /// The other values that cross a cut, and the slots of the frame that hold them meanwhile.
     pub slots: HashMap<Id, usize>,

@@ -12,7 +12,7 @@ use crate::lower::passes::divergence::Divergence;
 /// The loops of a function that look at what other threads write.
 #[derive(Default)]
 pub(super) struct Loops {
-    /// Those that only repeat a compare-and-swap until it succeeds. They end with nobody's help.
+    /// The loops that only repeat a compare-and-swap until it succeeds, and so end unaided.
     pub retries: Vec<Loop>,
     /// The others, by the labels of their heads, and the cut that each must end in.
     pub waiting: HashMap<Id, Cut>,
