@@ -92,16 +92,17 @@ impl Recipe for BuiltinSpirv {
 
     fn image(&self, plan: &mut Plan, image: &Image) -> Utf8PathBuf {
         let names = extensions(&self.emitter, &image.compiler.clang);
+        let dialect = Dialect {
+            emitter: &self.emitter,
+            version: VERSION,
+            extensions: &names,
+        };
+        let (direct, assembly) = starts(plan, image, &dialect);
         let route = Route {
             image,
-            dialect: Dialect {
-                emitter: &self.emitter,
-                version: VERSION,
-                extensions: &names,
-            },
-            raw: image.file("raw.spv"),
+            dialect,
+            raw: direct.outputs[0].clone(),
         };
-        let (direct, assembly) = route.starts(plan);
         let detour = route.by_repair(assembly.clone());
         let lower_repaired = Step {
             fallback: [
@@ -168,6 +169,36 @@ fn extensions(emitter: &Emitter, clang: &Clang) -> Vec<&'static str> {
     names
 }
 
+/// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
+/// It adds any earlier ones to the plan.
+fn starts(plan: &mut Plan, image: &Image, dialect: &Dialect) -> (Step, Step) {
+    let flags = optimizer_flags(&IN_SOURCE_ORDER);
+    let ([pass], []) = (&image.passes[..], &image.libraries[..]) else {
+        let bitcode = image.bitcode(plan, &flags);
+        let linked = image.link(plan, "spirv64", &bitcode);
+        return (
+            image.emit(&linked, dialect, &image.file("raw.spv")),
+            image.convert("spirv64", &linked, "-S", "ll"),
+        );
+    };
+    let compile =
+        |extension, mode: &[&str]| pass.compile(extension, |it| it.args(mode).args(&flags));
+    // The driver knows no way from HIP to the backend, but the front end does.
+    let allowed = format!("-spirv-ext={}", dialect.extensions.join(","));
+    let one_process = [
+        "-c",
+        "-emit-llvm",
+        "-Xclang",
+        "-emit-obj",
+        "-mllvm",
+        &allowed,
+    ];
+    (
+        compile("raw.spv", &one_process),
+        compile("ll", &["-S", "-emit-llvm"]),
+    )
+}
+
 /// The ways to the compiler's own SPIR-V, and on from there.
 struct Route<'a> {
     image: &'a Image<'a>,
@@ -177,36 +208,6 @@ struct Route<'a> {
 }
 
 impl Route<'_> {
-    /// The step that makes the SPIR-V directly, and the one that makes LLVM's assembly instead.
-    /// It adds any earlier ones to the plan.
-    fn starts(&self, plan: &mut Plan) -> (Step, Step) {
-        let (image, flags) = (self.image, optimizer_flags(&IN_SOURCE_ORDER));
-        let ([pass], []) = (&image.passes[..], &image.libraries[..]) else {
-            let bitcode = image.bitcode(plan, &flags);
-            let linked = image.link(plan, "spirv64", &bitcode);
-            return (
-                image.emit(&linked, &self.dialect, &self.raw),
-                image.convert("spirv64", &linked, "-S", "ll"),
-            );
-        };
-        let compile =
-            |extension, mode: &[&str]| pass.compile(extension, |it| it.args(mode).args(&flags));
-        // The driver knows no way from HIP to the backend, but the front end does.
-        let allowed = format!("-spirv-ext={}", self.dialect.extensions.join(","));
-        let one_process = [
-            "-c",
-            "-emit-llvm",
-            "-Xclang",
-            "-emit-obj",
-            "-mllvm",
-            &allowed,
-        ];
-        (
-            compile("raw.spv", &one_process),
-            compile("ll", &["-S", "-emit-llvm"]),
-        )
-    }
-
     /// The step `assembly`, and those that repair what it makes and turn that into SPIR-V.
     fn by_repair(&self, assembly: Step) -> Vec<Step> {
         let image = self.image;
