@@ -186,3 +186,38 @@ pub(super) fn digest(path: &Utf8Path, is_embedded: bool) -> Option<String> {
     };
     Some(digest.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::Runtime;
+
+    /// Published crates hold these very texts, and would stop fitting if one changed.
+    #[test]
+    fn settings_are_written_as_they_always_were() {
+        let instances = |path: &str| (path.into(), vec!["k<int>".to_owned()]);
+        let mut options = Options {
+            defines: vec!["S=\"\\\té\"".to_owned()],
+            instantiate: ["a/k.hip", "a-b/k.hip"].map(instances).into(),
+            link_runtime: Some(Runtime::ChipStar),
+            rdc: true,
+            ..Options::default()
+        };
+        options.scope("amd").flags.push("-O2".to_owned());
+        let expected = [
+            ("defines", r#"["S=\"\\\té\""]"#),
+            (
+                "for",
+                r#"{"amd":{"defines":[],"device-libraries":[],"flags":["-O2"]}}"#,
+            ),
+            (
+                "instantiate",
+                r#"{"a-b/k.hip":["k<int>"],"a/k.hip":["k<int>"]}"#,
+            ),
+            ("link-runtime", r#""chipstar""#),
+            ("rdc", "true"),
+        ];
+        let expected = expected.map(|(name, json)| (name.to_owned(), json.to_owned()));
+        assert_eq!(without_defaults(&options), expected.into());
+    }
+}
