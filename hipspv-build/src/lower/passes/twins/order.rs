@@ -54,12 +54,12 @@ pub(super) fn rank(function: &mut Function, cuts: &Cuts, apart: &mut HashSet<Id>
             outer.end - usize::from(cuts.of(&blocks[outer.end - 1]).is_some())
         });
         let mut held: HashSet<usize> = lock.clone().collect();
-        for at in lock.end..end {
+        for (at, block) in blocks.iter().enumerate().take(end).skip(lock.end) {
             let follows =
                 (graph.predecessors[at].iter()).all(|&from| from >= at || held.contains(&from));
-            if follows && !cuts.of(&blocks[at]).is_some_and(Cut::is_explicit) {
+            if follows && !cuts.of(block).is_some_and(Cut::is_explicit) {
                 held.insert(at);
-                apart.insert(blocks[at].label);
+                apart.insert(block.label);
             }
         }
         let wait = lock.end - 1;
