@@ -5,15 +5,15 @@ mod symlinks;
 mod watch;
 
 use camino::Utf8PathBuf;
+use nojson::Json;
 
 use crate::Error;
-use crate::cache::Role;
-use crate::engine::{self, Goal};
+use crate::announce::{Failure, announce};
 use crate::env::{self, Env};
-use crate::exec::{Failure, announce};
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
-use crate::{files, prebuilt};
+use crate::watched::Role;
+use crate::{engine, files, prebuilt};
 
 fn variable(name: &'static str) -> Result<String, SettingsError> {
     match std::env::var(name) {
@@ -48,7 +48,7 @@ fn context(name: &str) -> Result<Context, SettingsError> {
 pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     let env = Env::default();
     let settings = Settings::resolve(options, context(name)?, &env)?;
-    let build = || Ok(engine::run(&settings, &env, &|step| announce(step), Goal::Library)?.1);
+    let build = || engine::library(&settings, &env);
     let mut library = prebuilt::library(options, &settings, &env, build)?;
 
     let folders = settings::source_folders(&settings.context.root, options);
@@ -78,11 +78,11 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
 pub(crate) fn announce_failure(name: &str, error: &Error) {
     if let Ok(Context { root, out_dir, .. }) = context(name) {
         let message = error.to_string();
-        announce(&Failure {
+        announce(Json(Failure {
             root,
             out_dir,
             message,
-        });
+        }));
     }
 }
 
@@ -91,7 +91,7 @@ pub(crate) fn export(options: &Options) -> Result<(), Error> {
     let root = manifest_dir()?;
     let out_dir = Utf8PathBuf::from(variable("OUT_DIR")?);
     let path = settings::sources::absolute(&out_dir, "hipspv-export.json".as_ref())?;
-    files::write_json(&path, &Export::all_of(&root, options)?)?;
+    files::write(&path, Json(Export::all_of(&root, options)?).to_string())?;
     let mut folders = settings::source_folders(&root, options);
     folders.retain(|folder| !folder.starts_with(&out_dir));
     let watched = folders.into_iter().chain([root.join("Cargo.toml")]);

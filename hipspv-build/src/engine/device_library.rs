@@ -3,32 +3,20 @@
 //! A library is bitcode, a bundle of bitcode, an object from either of clang's offload drivers,
 //! or an archive of any of those.
 
-use std::fmt;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::bundle;
+use hipspv_format::offload_binary::{self, OffloadBinary};
 use hipspv_format::target::Target;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use crate::Error;
+use crate::error::{DeviceLibraryError, Error};
 use crate::files;
-use crate::interface::View;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
+use crate::view::View;
 
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
-const OFFLOAD_BINARY_MAGIC: &[u8] = b"\x10\xff\x10\xad";
-
-/// A static device library cannot be used.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum DeviceLibraryError {
-    /// The file is not a library, or is cut short.
-    Unreadable(Utf8PathBuf),
-    /// It has no relocatable device code for this target.
-    NoCode(Utf8PathBuf, Target),
-}
 
 /// Bitcode, and its target if its container names one.
 type Member<'a> = (Option<Target>, &'a [u8]);
@@ -47,7 +35,7 @@ pub(super) fn unpack(
             let before = unpacked.len();
             for (_, bitcode) in members
                 .iter()
-                .filter(|(made_for, _)| serves(made_for.as_ref(), target))
+                .filter(|(made_for, _)| made_for.as_ref().is_none_or(|it| it.covers(target)))
             {
                 let file = member_path(settings, path, unpacked.len());
                 files::write(&file, bitcode)?;
@@ -66,13 +54,6 @@ fn member_path(settings: &Settings, library: &Utf8Path, index: usize) -> Utf8Pat
     settings
         .steps_dir()
         .join(format!("libraries/{index}-{name}.bc"))
-}
-
-fn serves(made_for: Option<&Target>, target: &Target) -> bool {
-    match (made_for, target) {
-        (Some(Target::Amd(made_for)), Target::Amd(target)) => made_for.covers(target),
-        (made_for, target) => made_for.is_none_or(|made_for| made_for == target),
-    }
 }
 
 fn members(data: &[u8]) -> Option<Vec<Member<'_>>> {
@@ -104,7 +85,7 @@ fn members_of_file(data: &[u8]) -> Option<Vec<Member<'_>>> {
             if let Some(id) = name.strip_prefix(bundle::MAGIC) {
                 let target = Target::from_bundle_id(str::from_utf8(id).ok()?);
                 members.extend(target.map(|target| (Some(target), contents)));
-            } else if name == b".llvm.offloading" {
+            } else if name == offload_binary::SECTION {
                 members.extend(offload_binaries(contents)?);
             }
         }
@@ -113,68 +94,16 @@ fn members_of_file(data: &[u8]) -> Option<Vec<Member<'_>>> {
     Some(members)
 }
 
-/// Reads LLVM's `OffloadBinary` records. Each has a header with its size and the offset of its
-/// entries, and each 40-byte entry has the offsets of a table of strings and of an image.
 fn offload_binaries(mut data: &[u8]) -> Option<Vec<Member<'_>>> {
     let mut members = Vec::new();
-    while data.starts_with(OFFLOAD_BINARY_MAGIC) {
-        let binary = data;
-        let number =
-            |at: usize| usize::try_from(u64::from_le_bytes(*binary.get(at..)?.first_chunk()?)).ok();
-        let string = |at: usize| {
-            std::ffi::CStr::from_bytes_until_nul(binary.get(number(at)?..)?)
-                .ok()?
-                .to_str()
-                .ok()
-        };
-        let offset = |at: usize| number(at).filter(|&offset| offset <= binary.len());
-        // Version 1 has one entry, and its size where later versions have their count.
-        let entries = if binary.get(4) == Some(&1) {
-            1
-        } else {
-            offset(24)?
-        };
-        for index in 0..entries {
-            let entry = offset(16)? + 40 * index;
-            // A key and a value; later versions add the value's length.
-            let row = if binary.get(4) == Some(&1) { 16 } else { 24 };
-            let (table, rows) = (offset(entry + 8)?, offset(entry + 16)?);
-            let value = |key| {
-                (0..rows)
-                    .map(|i| table + row * i)
-                    .find(|&at| string(at) == Some(key))
-                    .and_then(|at| string(at + 8))
-            };
-            let id = format!(
-                "hip-{}--{}",
-                value("triple")?,
-                value("arch").unwrap_or_default()
-            );
-            let image = binary
-                .get(offset(entry + 24)?..)?
-                .get(..number(entry + 32)?)?;
-            members.extend(Target::from_bundle_id(&id).map(|target| (Some(target), image)));
+    while data.starts_with(offload_binary::MAGIC) {
+        let binary = OffloadBinary::read(data).ok()?;
+        for (id, range) in binary.images {
+            members.extend(Target::from_bundle_id(&id).map(|target| (Some(target), &data[range])));
         }
         data = data
-            .get(offset(8)?.max(1).next_multiple_of(8)..)
+            .get(binary.size.next_multiple_of(8)..)
             .unwrap_or_default();
     }
     Some(members)
 }
-
-impl fmt::Display for DeviceLibraryError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unreadable(path) => write!(
-                f,
-                "{path} is not bitcode, an offload bundle, an object or an archive of those"
-            ),
-            Self::NoCode(path, target) => write!(
-                f,
-                "{path} has no relocatable device code for {target}; build it for that target with `-fgpu-rdc`"
-            ),
-        }
-    }
-}
-
-impl std::error::Error for DeviceLibraryError {}

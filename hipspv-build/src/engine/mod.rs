@@ -7,36 +7,24 @@ mod work_folder;
 mod workspace;
 
 use hipspv_format::home;
-use hipspv_format::target::Target;
 use serde::{Deserialize, Serialize};
 
-pub use self::device_library::DeviceLibraryError;
 use self::survey::Survey;
 pub use self::work_folder::WorkFolder;
 pub(crate) use self::workspace::Workspace;
-use crate::cache::{Cache, CacheFolder, Role, Store};
+use crate::announce::announce;
+use crate::cache::{Cache, CacheFolder, Store};
 use crate::env::Env;
-use crate::exec::{Executor, Observer, StepFailure, Watched};
-use crate::host::Link;
-use crate::interface::View;
-use crate::plan::{Plan, Planner, Products, Unit};
+use crate::error::StepFailure;
+use crate::exec::{Executor, Observer, Progress, first_error};
+use crate::json;
+use crate::library::Library;
+use crate::plan::{Plan, Planner, Unit};
 use crate::settings::Settings;
 use crate::toolchain::{Finder, Rocm, Sdk, Support, Toolchain};
-use crate::{Error, env, files};
-
-/// A library that has been built.
-#[derive(Debug)]
-pub struct Library {
-    /// Its files.
-    pub products: Products,
-    /// The device targets that it has code for.
-    pub targets: Vec<Target>,
-    /// What else its host code must be linked with, in the linker's order.
-    pub links: Vec<Link>,
-    /// What the compilers and the engine had to say, each thing once.
-    pub warnings: Vec<String>,
-    pub(crate) watched: Watched,
-}
+use crate::view::View;
+use crate::watched::Role;
+use crate::{Error, env};
 
 /// An entry of `compile_commands.json`: how one source is parsed for one target.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -63,6 +51,12 @@ struct Engine<'a> {
     store: &'a Store,
     observer: Observer<'a>,
     goal: Goal,
+}
+
+/// Builds the library of a build script, and announces each step.
+pub(crate) fn library(settings: &Settings, env: &Env) -> Result<Library, Error> {
+    let observer = |step: &Progress| serde_json::to_string(step).into_iter().for_each(announce);
+    Ok(run(settings, env, &observer, Goal::Library)?.1)
 }
 
 /// Builds the library that `settings` describe. Returns it with the plan that makes it.
@@ -183,11 +177,11 @@ impl Engine<'_> {
             commands.extend(toolchain.device_views().map(|view| CompileCommand {
                 directory: self.settings.context.root.clone(),
                 file: unit.source.path.clone(),
-                arguments: planner.bare_command(unit, &view).words(),
+                arguments: planner.pass(unit, &view).bare_command().words(),
             }));
         }
         let path = self.settings.work_dir().join(work_folder::COMPILE_COMMANDS);
-        Ok(files::write_json(&path, &commands)?)
+        Ok(json::write(&path, &commands)?)
     }
 }
 
@@ -201,15 +195,14 @@ fn guessed_rocm_behind<'a>(error: &Error, toolchain: &'a Toolchain) -> Option<&'
         error.cause,
         StepFailure::Diagnostics(_) | StepFailure::Crashed(_)
     );
-    match &toolchain.compiler(view).sdk {
+    match toolchain.compiler(view).pipeline.sdk() {
         Sdk::Rocm(rocm) if is_compile_error && !rocm.is_named => Some(rocm),
         _ => None,
     }
 }
 
-/// Whether the first diagnostic points into the crate, and not into an SDK.
+/// Whether the compiler's first error points into the crate, and not into an SDK.
 fn is_in_users_code(error: &Error, settings: &Settings) -> bool {
-    let message = error.to_string();
-    let first = message.lines().find(|line| line.contains("error: "));
-    first.is_some_and(|line| line.starts_with(settings.context.root.as_str()))
+    let root = settings.context.root.as_str();
+    matches!(error, Error::Step(step) if first_error(&step.cause).is_some_and(|it| it.starts_with(root)))
 }

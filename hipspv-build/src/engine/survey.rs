@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use camino::Utf8PathBuf;
 
+use crate::error::ToolchainError;
 use crate::exec::Executor;
 use crate::files::{self, At};
-use crate::interface::{Interface, View};
+use crate::interface::Interface;
+use crate::json;
 use crate::plan::{Planner, Prelude, Unit};
 use crate::settings::{Settings, SettingsError};
-use crate::toolchain::{Sdk, Toolchain, ToolchainError};
+use crate::toolchain::{Sdk, Toolchain};
+use crate::view::View;
 use crate::{Error, includes};
 
 /// Compiling a kernel costs about as much as this many bytes of source.
@@ -34,7 +37,7 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
     let has_builtin = toolchain
         .compilers
         .iter()
-        .any(|c| matches!(c.sdk, Sdk::Builtin));
+        .any(|c| matches!(c.pipeline.sdk(), Sdk::Builtin));
     let mut units = Vec::new();
     for (source, preamble) in settings.sources.iter().zip(&preambles) {
         let mut unit = Unit::new(settings, source);
@@ -101,7 +104,7 @@ impl Survey<'_> {
             for (unit, read) in units.iter_mut().zip(&mut interfaces) {
                 self.advance(unit, read)?;
                 for view in &unit.views[read.len()..] {
-                    let step = planner.read(unit, view);
+                    let step = planner.pass(unit, view).read();
                     planner.add(step);
                 }
             }
@@ -115,7 +118,7 @@ impl Survey<'_> {
             self.executor.run(&plan)?;
             for (unit, read) in units.iter().zip(&mut interfaces) {
                 for view in &unit.views[read.len()..] {
-                    read.push(files::read_json(&unit.interface(view))?);
+                    read.push(json::read(&unit.interface(view))?);
                 }
             }
         }
@@ -195,9 +198,9 @@ impl Survey<'_> {
     /// Has clang itself say what is wrong with a source.
     fn diagnose(&self, unit: &Unit, view: &View) -> Error {
         let mut planner = Planner::new(self.settings, self.toolchain);
-        let step = planner.compile(unit, view, "ll", |command| {
-            command.args(["-S", "-emit-llvm"])
-        });
+        let step = planner
+            .pass(unit, view)
+            .compile("ll", |command| command.args(["-S", "-emit-llvm"]));
         planner.add(step);
         let failure = self.executor.run(&planner.finish()).err();
         failure

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::CompileCommand;
 use crate::files;
+use crate::json;
 
 pub(super) const BUNDLES: &str = "bundles.json";
 pub(super) const COMPILE_COMMANDS: &str = "compile_commands.json";
@@ -15,7 +16,7 @@ pub(super) const WARNINGS: &str = "warnings.json";
 pub struct WorkFolder(Utf8PathBuf);
 
 impl WorkFolder {
-    /// Those of the libraries that were built into `out_dir`.
+    /// The work folders of the libraries that were built into `out_dir`.
     pub fn all_in(out_dir: &Utf8Path) -> Vec<Self> {
         let entries = files::list(out_dir).into_iter();
         let folders = entries.filter(|path| path.extension() == Some("hipspv"));
@@ -39,6 +40,6 @@ impl WorkFolder {
     }
 
     fn list<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
-        files::read_json(&self.0.join(name)).unwrap_or_default()
+        json::read(&self.0.join(name)).unwrap_or_default()
     }
 }

@@ -4,21 +4,15 @@ use camino::Utf8PathBuf;
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
 
+use super::command::Command;
 use super::image::Image;
-use super::task::{Bind, BoundModule, BoundSource, Text};
-use super::{Command, Module, Planner, Stage, Step, Task, Unit};
-use crate::interface::View;
-
-/// Where a library's results go.
-#[derive(Clone, Debug)]
-pub struct Products {
-    /// The fat binaries.
-    pub bundles: Vec<Utf8PathBuf>,
-    /// The Rust bindings.
-    pub bindings: Utf8PathBuf,
-    /// The archive that the program is linked with.
-    pub archive: Utf8PathBuf,
-}
+use super::pipeline;
+use super::planner::Planner;
+use super::step::{Stage, Step};
+use super::task::{Bind, BoundModule, BoundSource, Task, Text};
+use super::unit::{PlannedModule, Unit};
+use crate::library::Products;
+use crate::view::View;
 
 impl Planner<'_> {
     /// Plans all that follows the reading of the sources. `libraries` is the bitcode of the
@@ -28,7 +22,7 @@ impl Planner<'_> {
         units: &[Unit],
         libraries: &[(Target, Utf8PathBuf)],
     ) -> Products {
-        let modules = Module::all(self.settings, units);
+        let modules = PlannedModule::all(self.settings, units);
         Products {
             bindings: self.bindings(&modules),
             bundles: modules
@@ -39,19 +33,32 @@ impl Planner<'_> {
         }
     }
 
-    fn bundle(&mut self, module: &Module, libraries: &[(Target, Utf8PathBuf)]) -> Utf8PathBuf {
+    fn bundle(
+        &mut self,
+        module: &PlannedModule,
+        libraries: &[(Target, Utf8PathBuf)],
+    ) -> Utf8PathBuf {
         let mut images = Vec::new();
         for compiler in &self.toolchain.compilers {
             let libraries = libraries
                 .iter()
                 .filter(|(target, _)| *target == compiler.target);
+            let view = View::Device(compiler.target.clone());
+            let passes = module
+                .units
+                .iter()
+                .map(|unit| self.pass(unit, &view))
+                .collect();
             let image = Image {
+                settings: self.settings,
                 module,
                 compiler,
-                view: View::Device(compiler.target.clone()),
+                view,
+                passes,
                 libraries: libraries.map(|(_, path)| path.clone()).collect(),
             };
-            images.push((Text(compiler.target.clone()), image.plan(self)));
+            let file = pipeline::recipe(&compiler.pipeline).image(&mut self.plan, &image);
+            images.push((Text(compiler.target.clone()), file));
         }
         let mut inputs: Vec<_> = images.iter().map(|(_, path)| path.clone()).collect();
         let compressed = self.compress(module, &images);
@@ -66,7 +73,7 @@ impl Planner<'_> {
 
     fn compress(
         &mut self,
-        module: &Module,
+        module: &PlannedModule,
         images: &[(Text<Target>, Utf8PathBuf)],
     ) -> Option<Utf8PathBuf> {
         let ids: Vec<_> = images
@@ -90,7 +97,7 @@ impl Planner<'_> {
         Some(self.add(step.inputs(images.iter().map(|(_, path)| path))))
     }
 
-    fn bindings(&mut self, modules: &[Module]) -> Utf8PathBuf {
+    fn bindings(&mut self, modules: &[PlannedModule]) -> Utf8PathBuf {
         let settings = self.settings;
         let source = |unit: &Unit| BoundSource {
             label: unit.source.label.clone(),
@@ -105,7 +112,7 @@ impl Planner<'_> {
                 .map(|view| (Text(view.clone()), unit.interface(view)))
                 .collect(),
         };
-        let module = |module: &Module| BoundModule {
+        let module = |module: &PlannedModule| BoundModule {
             label: module.label.to_owned(),
             wrapper_symbol: module.symbols().wrapper(),
             sources: module.units.iter().map(source).collect(),
@@ -129,7 +136,7 @@ impl Planner<'_> {
         })
     }
 
-    fn archive(&mut self, modules: &[Module]) -> Utf8PathBuf {
+    fn archive(&mut self, modules: &[PlannedModule]) -> Utf8PathBuf {
         let objects = self.host_code(modules);
         let output = self.settings.archive_file();
         let task = Task::Archive {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Frontend, Task};
-use crate::interface::View;
+use super::command::Command;
+use super::task::Task;
+use crate::view::View;
 
 /// A kind of step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -40,6 +41,23 @@ pub(crate) enum Action {
     Task(Task),
 }
 
+/// A clang and its flags. Sources that share one can share precompiled headers.
+#[derive(Debug)]
+pub(crate) struct Frontend {
+    pub(crate) clang: Utf8PathBuf,
+    pub(crate) args: Vec<String>,
+    /// The arguments that the user wrote.
+    pub(crate) user_flags: Vec<String>,
+    /// The libraries that it links in.
+    pub(super) tools: Vec<Utf8PathBuf>,
+}
+
+impl Frontend {
+    pub(crate) fn command(&self) -> Command {
+        Command::new(&self.clang).args(&self.args)
+    }
+}
+
 /// What the executor must know of a step that reads C++, and so headers that no plan can list.
 #[derive(Clone, Debug)]
 pub(crate) struct Parse {
@@ -60,7 +78,7 @@ pub(crate) struct Step {
     pub(crate) inputs: Vec<Utf8PathBuf>,
     /// The installed programs, libraries and folders of libraries that it uses.
     pub(crate) tools: Vec<Utf8PathBuf>,
-    /// At least one.
+    /// The files that it writes. There is at least one.
     pub(crate) outputs: Vec<Utf8PathBuf>,
     pub(crate) parse: Option<Parse>,
     /// Steps that run in turn in its place if it fails. They make the same outputs, or a

@@ -7,7 +7,7 @@ use hipspv_format::target::Target;
 
 use super::targets::{self, TargetError};
 use crate::files::{self, At, FileError};
-use crate::interface::View;
+use crate::view::View;
 
 /// The passes that a flag or a device library is for. Wider scopes sort first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,11 +32,8 @@ impl Scope {
     pub(crate) fn covers(&self, view: &View) -> bool {
         match (self, view) {
             (Self::All, _) | (Self::Host, View::Host) => true,
-            (Self::Amd, View::Device(target)) => *target != Target::Spirv,
-            (Self::Target(Target::Amd(ours)), View::Device(Target::Amd(theirs))) => {
-                ours.covers(theirs)
-            }
-            (Self::Target(ours), View::Device(theirs)) => ours == theirs,
+            (Self::Amd, View::Device(target)) => target.is_amd(),
+            (Self::Target(ours), View::Device(theirs)) => ours.covers(theirs),
             _ => false,
         }
     }

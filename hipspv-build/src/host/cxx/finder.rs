@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::search::Search;
 use super::{Cxx, flags, forms};
 use crate::env;
-use crate::host::target::System;
-use crate::host::{HostTarget, Link};
-use crate::interface::View;
+use crate::host_target::HostTarget;
+use crate::host_target::System;
+use crate::library::Link;
 
 /// The starts of the flags that tell clang where to find another system's headers.
 const ROOTS: [&str; 3] = ["--sysroot", "-isysroot", "--gcc-"];
@@ -68,7 +68,7 @@ impl<'a> Finder<'a> {
         let Ok(compiler) = self.build.clone().no_default_flags(true).try_get_compiler() else {
             return flags::Sorted::default();
         };
-        // With no flags from the environment, cc adds these.
+        // cc adds these warnings itself when the environment gives it no flags.
         let is_ccs_own = |flag: &str| matches!(flag, "-Wall" | "-Wextra");
         let arguments = compiler.args().iter().filter_map(|flag| flag.to_str());
         let arguments = arguments
@@ -200,7 +200,7 @@ impl<'a> Finder<'a> {
     fn clang(&self) -> Command {
         let mut clang = Command::new(self.clang);
         clang.arg("--no-default-config").stdin(Stdio::null());
-        clang.args(self.host.target_flags(&View::Host));
+        clang.arg(self.host.clang_flag());
         clang
     }
 }

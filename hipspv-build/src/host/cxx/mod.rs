@@ -13,10 +13,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::finder::Finder;
-use super::{HostTarget, Link};
 use crate::cache::{self, Store};
 use crate::digest::Digest;
 use crate::env::{self, Env};
+use crate::host_target::HostTarget;
+use crate::library::Link;
 
 /// The variables that cc also reads in forms for one target.
 const FOR_A_TARGET: [&str; 6] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "CXXSTDLIB"];
@@ -33,7 +34,7 @@ const FOR_ANY_TARGET: [&str; 8] = [
     "SDKROOT",
 ];
 
-/// Those that cargo sets, and so need no watching.
+/// The variables that cargo sets itself, which need no watching.
 const FROM_CARGO: [&str; 2] = ["CARGO_CFG_TARGET_FEATURE", "RUSTC_LINKER"];
 
 /// The flags and the library that go with the target's C++ compiler.

@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{TaskError, Text};
-use crate::host::HostTarget;
-use crate::interface::{Interface, View};
+use super::error::TaskError;
+use super::text::Text;
+use crate::host_target::HostTarget;
+use crate::interface::Interface;
+use crate::json;
+use crate::view::View;
 use crate::{bindings, files};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -40,7 +43,7 @@ impl Bind {
         let mut interfaces: BTreeMap<&str, Interface> = BTreeMap::new();
         let sources = self.modules.iter().flat_map(|module| &module.sources);
         for (_, path) in sources.flat_map(|source| &source.views) {
-            interfaces.insert(path.as_str(), files::read_json(path)?);
+            interfaces.insert(path.as_str(), json::read(path)?);
         }
 
         let mut modules = Vec::new();
@@ -55,7 +58,7 @@ impl Bind {
                         .collect(),
                 }
             });
-            modules.push(bindings::Module {
+            modules.push(bindings::ModuleInterface {
                 label: &module.label,
                 wrapper_symbol: module.wrapper_symbol.clone(),
                 sources: sources.collect(),

@@ -13,7 +13,7 @@ use super::frame::STACK;
 use super::origins::{Origins, SHARED};
 use super::scheduler::MOST_THREADS;
 use super::waiting::{Loops, is_poll};
-use crate::lower::ir::{Function, Globals, Id, Instruction, Module};
+use crate::lower::ir::{Function, Globals, Id, Instruction, Ir};
 use crate::lower::passes::inline;
 
 /// The bytes of stack that a call from a twin may take.
@@ -24,16 +24,16 @@ pub(super) struct Callees {
     positions: HashMap<Id, usize>,
     /// The bytes of each one's local variables, were all its calls inlined.
     frames: HashMap<Id, u64>,
-    /// Those that look for news from other threads.
+    /// The functions that poll memory for what other threads store.
     pub polling: BTreeSet<Id>,
-    /// Those that are always brought in.
+    /// The functions that are always inlined.
     inlined: BTreeSet<Id>,
-    /// Those in which threads may cooperate.
+    /// The functions in which threads may cooperate.
     cooperating: BTreeSet<Id>,
 }
 
 impl Callees {
-    pub(super) fn of(module: &Module) -> Self {
+    pub(super) fn of(module: &Ir) -> Self {
         let globals = &module.globals;
         let mut frames: HashMap<Id, u64> = HashMap::new();
         for function in &module.functions {
