@@ -109,6 +109,16 @@ fn what_the_backend_lets_through_is_mended() {
     }
 }
 
+#[test]
+fn a_driver_is_told_not_to_vectorise_the_filling_of_an_array() {
+    let is_told = |body: &str| {
+        let source = format!("__global__ void k(int *x) {{ {body} }}");
+        valid_module(&project("vectoriser", &source)).contains("VecTypeHint")
+    };
+    assert!(is_told("int a[4] = {}; a[x[0]] = 1; x[1] = a[x[2]];"));
+    assert!(!is_told("x[threadIdx.x] *= 2;"));
+}
+
 /// The backend makes the same plain load of both orderings.
 #[test]
 fn a_repaired_module_is_cached_for_its_own_flags() {

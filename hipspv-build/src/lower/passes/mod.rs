@@ -24,6 +24,7 @@ mod subgroups;
 mod twins;
 mod unrepaired;
 mod variables;
+mod vectoriser;
 mod whole_loops;
 
 use spirv::{Capability, Op, Scope, StorageClass};
@@ -58,6 +59,7 @@ pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     subgroups::run(module);
     whole_loops::run(module, &twins);
     let twins = twins::add(module, twins);
+    vectoriser::run(module, &twins);
 
     // Give kernels and variables the shape that runtimes expect.
     arguments::run(module)?;

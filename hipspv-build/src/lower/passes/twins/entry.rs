@@ -7,12 +7,9 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use spirv::{Decoration, ExecutionMode, FunctionParameterAttribute as Attribute, Op, StorageClass};
+use spirv::{Decoration, FunctionParameterAttribute as Attribute, Op, StorageClass};
 
 use crate::lower::ir::{Builder, Function, Globals, Id, Instruction, Ir, Substitution};
-
-/// The hint `float8`, which keeps Intel's driver from vectorising across work-items.
-const ALREADY_VECTORISED: u32 = 8 << 16 | 5;
 
 /// Whether `id` is a variable that only the entry point may name.
 pub(super) fn is_reserved(globals: &Globals, id: Id) -> bool {
@@ -26,10 +23,6 @@ pub(in crate::lower::passes) fn separate(module: &mut Ir, twins: &BTreeSet<Id>) 
     let thread_index = globals.built_in_variable(spirv::BuiltIn::LocalInvocationId);
     let entries = (module.functions.iter_mut()).filter(|it| twins.contains(&it.id));
     let bodies: Vec<Function> = entries.map(|it| split(globals, it, thread_index)).collect();
-    let hint = vec![ExecutionMode::VecTypeHint as u32, ALREADY_VECTORISED];
-    module
-        .modes
-        .extend(twins.iter().map(|&twin| (twin, hint.clone())));
     module.never_inlined.extend(bodies.iter().map(|it| it.id));
     module.functions.extend(bodies);
 }
