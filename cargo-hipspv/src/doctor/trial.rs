@@ -4,13 +4,11 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv::abi::{Arg, Kernel, Module};
+use hipspv::abi::{Arg, OwnedModule};
 use hipspv::{Device, Launch};
 use hipspv_build::Build;
 use hipspv_build::tooling::{self, WorkFolder};
-use hipspv_format::bundle;
 use hipspv_format::target::Target;
-use memmap2::MmapMut;
 use tempfile::TempDir;
 
 use crate::standalone;
@@ -70,17 +68,9 @@ impl Trial {
 
 /// Runs the kernel in `fat_binary`, and checks what it computes.
 pub(super) fn launch(device: Device, fat_binary: &[u8]) -> Result<()> {
-    #[repr(C)]
-    struct Wrapper([u32; 2], *const u8, usize);
-
-    // A mapping has the alignment that a bundle needs.
-    let pages = Box::leak(Box::new(MmapMut::map_anon(fat_binary.len())?));
-    pages.copy_from_slice(fat_binary);
-    let header = [bundle::WRAPPER_MAGIC, bundle::WRAPPER_VERSION];
-    let wrapper = Box::into_raw(Box::new(Wrapper(header, pages.as_ptr(), 0)));
-    // SAFETY: the engine made the bundle, the wrapper is laid out as clang's, and both are leaked.
-    let module = Box::leak(Box::new(unsafe { Module::new("trial", wrapper.cast()) }));
-    let kernel = Box::leak(Box::new(Kernel::new(module, c"trial", "trial")));
+    // SAFETY: the engine made the bundle.
+    let module = unsafe { OwnedModule::new("trial", fat_binary) };
+    let kernel = module.kernel(c"trial", "trial");
 
     let stream = device.stream()?;
     let mut x = stream.upload(&[0.5_f32, 1.5, 2.5, -0.5])?;
