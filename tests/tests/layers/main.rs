@@ -12,7 +12,7 @@ use crate::imports::{Graph, Sources};
 const SHIM: &str = "runtime-shim/src";
 
 /// A crate's source folder, and the part of it that must be free of circles.
-const WITHOUT_CIRCLES: [(&str, &str); 1] = [(SHIM, "crate")];
+const WITHOUT_CIRCLES: [(&str, &str); 2] = [(SHIM, "crate"), ("hipspv-build/src", "crate::plan")];
 
 /// The shim's layers, lowest first.
 const LAYERS: [&str; 7] = [

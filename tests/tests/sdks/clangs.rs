@@ -131,6 +131,7 @@ fn the_language_suite_passes_with_the_other_clangs() {
     for version in [19, 23] {
         let mut test = hipspv_tests::cargo(hipspv_tests::workspace());
         test.args(["test", "--package=language-suite"])
+            .args((version == 19).then_some("--no-default-features"))
             .env("HIP_CLANG_PATH", clang_dir(version))
             .envs([
                 ("HIPSPV_TARGETS", "spirv64"),

@@ -28,5 +28,7 @@ template <class Narrow> __global__ void round_once(double real, long long intege
 
 template __global__ void compute_narrow(const _Float16 *, _Float16, _Float16 *);
 template __global__ void round_once(double, long long, _Float16 *);
+#if __clang_major__ > 19
 template __global__ void compute_narrow(const __bf16 *, __bf16, __bf16 *);
 template __global__ void round_once(double, long long, __bf16 *);
+#endif

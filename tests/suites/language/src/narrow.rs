@@ -1,6 +1,6 @@
 //! `_Float16` and `__bf16`.
 
-use hipspv::{Bfloat16, Half, Launch, Result};
+use hipspv::{Half, Launch, Result};
 
 use crate::{kernels, stream};
 
@@ -58,9 +58,10 @@ test_format!(
     compute_narrow_f16,
     round_once_f16
 );
+#[cfg(feature = "native-bf16")]
 test_format!(
     bfloats_round_as_ieee_says,
-    Bfloat16,
+    hipspv::Bfloat16,
     7,
     compute_narrow_bf16,
     round_once_bf16
