@@ -1,10 +1,12 @@
 //! A new crate's first `cargo build`, against one whose build script uses cc and bindgen.
 
-use std::fs;
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, mem};
 
-use hipspv_tests::{Crate, Run, tools, workspace};
+use hipspv_tests::{Crate, Folder, Run, tools, workspace};
 
-use crate::report::{in_turn, row, time};
+use crate::report::{row, time};
 
 const KERNEL: &str = include_str!("../../../bench/saxpy.hip");
 
@@ -46,19 +48,6 @@ pub(crate) fn measure() {
         );
 
     let bridge = workspace().join("hipspv-build/src/toolchain/rocm_bridge.h");
-    let first_build = |package: &Crate, env: &[(&str, &str)]| {
-        package.cargo(&["fetch"]).succeeds();
-        let _ = fs::remove_dir_all(package.join("target"));
-        let mut build = package.cargo(&["build"]);
-        build
-            .env("CARGO_TARGET_DIR", package.join("target"))
-            .env("HIPSPV_CACHE_DIR", package.join("target/cache"));
-        build
-            .env_remove("CARGO_PROFILE_DEV_DEBUG")
-            .env_remove("CARGO_INCREMENTAL")
-            .envs(env.iter().copied());
-        time(|| build.succeeds())
-    };
     let (clang, libraries) = (tools::llvm("clang++"), tools::toolchain("lib"));
     let flags = format!("--rocm-device-lib-path={libraries}/amdgcn/bitcode -include {bridge}");
     let libclang = libraries.join("libclang.so.13");
@@ -67,15 +56,46 @@ pub(crate) fn measure() {
         ("CXXFLAGS", &flags),
         ("LIBCLANG_PATH", libclang.as_str()),
     ];
-    let [ours, baseline] = in_turn(
-        1,
-        [&mut || first_build(&ours, &[]), &mut || {
-            first_build(&baseline, &env)
-        }],
-    );
-    row(
-        "a new crate's first `cargo build`, against cc and bindgen",
-        ours,
-        baseline,
-    );
+    for package in [&ours, &baseline] {
+        package.cargo(&["fetch"]).succeeds();
+    }
+    let ours = from_cold(&mut ours.cargo(&["build"]));
+    let baseline = from_cold(baseline.cargo(&["build"]).envs(env));
+    let work = "a new crate's first `cargo build`, against cc and bindgen";
+    row(work, ours.wall, baseline.wall);
+    row("the same, in CPU time", ours.cpu, baseline.cpu);
+}
+
+struct Cost {
+    wall: Duration,
+    cpu: Duration,
+}
+
+/// Runs cargo with its usual settings, an empty target folder and an empty cache.
+fn from_cold(cargo: &mut Command) -> Cost {
+    let target = Folder::new("first-target");
+    cargo
+        .env("CARGO_TARGET_DIR", &*target)
+        .env("HIPSPV_CACHE_DIR", target.join("cache"))
+        .env_remove("CARGO_PROFILE_DEV_DEBUG")
+        .env_remove("CARGO_INCREMENTAL");
+    let before = children_cpu_time();
+    let wall = time(|| cargo.succeeds());
+    let cpu = children_cpu_time() - before;
+    fs::remove_dir_all(&*target).unwrap();
+    Cost { wall, cpu }
+}
+
+/// The user and system time of all the child processes that have ended, and of theirs.
+fn children_cpu_time() -> Duration {
+    // SAFETY: `rusage` holds only numbers, and `getrusage` writes only to it.
+    let usage = unsafe {
+        let mut usage = mem::zeroed();
+        assert_eq!(libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), 0);
+        usage
+    };
+    let duration = |time: libc::timeval| {
+        Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
+    };
+    duration(usage.ru_utime) + duration(usage.ru_stime)
 }
