@@ -25,6 +25,9 @@ pub(super) struct Program<'a> {
     pub slots: Vec<Array>,
     /// A copy of what one warp's lanes offer in a shuffle.
     pub offers: Array,
+    /// A 64-bit zero that a driver cannot see to be one. Intel's vectorises a load whose index is a
+    /// masked 32-bit number into one that takes two lanes' numbers for one index. This widens them.
+    pub hidden_zero: Id,
     /// The kernel's local variables.
     pub own_variables: BTreeMap<Id, Array>,
     /// How many there are of each: one for each thread, or one for all.
@@ -276,6 +279,7 @@ impl<'a> Region<'a> {
             let source = self.restore(builder, &lane, shuffle.args[2]);
             let source = builder.with_constant(Op::BitwiseAnd, source, LANES - 1);
             let source = builder.resize(source, 64);
+            let source = builder.binary(Op::BitwiseXor, source, program.hidden_zero);
             self.known
                 .insert(shuffle.id, program.offers.get(builder, source));
         }

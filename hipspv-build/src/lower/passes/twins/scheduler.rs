@@ -92,8 +92,11 @@ pub(super) fn run(
             frame.array(&mut builder, ty, alignment, copies),
         )
     });
+    let own_variables = own_variables.collect();
+    let [width, ..] = builder.axes(block_size);
     let program = Program {
-        own_variables: own_variables.collect(),
+        own_variables,
+        hidden_zero: builder.with_constant(Op::ShiftRightLogical, width, 32),
         copies,
         blocks: &function.blocks,
         edges: function.edges(),
