@@ -1,18 +1,16 @@
 //! The `cargo hipspv` command.
 //!
-//! This is a library so that the project's own tasks and tests can share its installer and its
-//! parsers. None of it is a stable interface.
+//! This is a library so that the project's fuzz target can reach its parsers. None of it is a
+//! stable interface.
 
 pub mod binary;
 mod cargo;
 mod cli;
 mod commands;
-#[cfg(feature = "setup")]
-pub mod conda;
 mod doctor;
 mod progress;
 mod scaffold;
-pub mod shell;
+mod shell;
 mod standalone;
 mod toolchain;
 

@@ -4,17 +4,13 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::{ExitCode, ExitStatus};
 use std::sync::OnceLock;
-use std::time::Duration;
 use std::{env, fmt};
 
 use anyhow::Result;
 use clap::{ArgAction, ColorChoice};
-use console::{StyledObject, style};
-use indicatif::ProgressBar;
+use hipspv_terminal::FAILURE;
+pub(crate) use hipspv_terminal::{note, spinner, status, warn};
 use serde::Serialize;
-
-/// The exit code of cargo's own errors.
-const FAILURE: u8 = 101;
 
 static OPTIONS: OnceLock<Options> = OnceLock::new();
 
@@ -46,7 +42,7 @@ impl Options {
             console::set_colors_enabled(choice == ColorChoice::Always);
             console::set_colors_enabled_stderr(choice == ColorChoice::Always);
         }
-        OPTIONS.get_or_init(|| self);
+        hipspv_terminal::set_quiet(OPTIONS.get_or_init(|| self).quiet);
     }
 
     /// These options, with `fallback` for those that are not given.
@@ -69,48 +65,6 @@ impl Options {
 
 pub(crate) fn options() -> Options {
     OPTIONS.get().copied().unwrap_or_default()
-}
-
-/// Prints a line such as `   Compiling saxpy.hip`.
-pub fn status(verb: &str, message: impl Display) {
-    if !options().quiet {
-        say(style(format!("{verb:>12}")).green(), message);
-    }
-}
-
-/// Prints a hint.
-pub fn note(message: impl Display) {
-    if !options().quiet {
-        say(style("note:").cyan(), message);
-    }
-}
-
-pub(crate) fn warn(message: impl Display) {
-    if !options().quiet {
-        say(style("warning:").yellow(), message);
-    }
-}
-
-fn say(label: StyledObject<impl Display>, message: impl Display) {
-    // On a terminal, take the place of cargo's progress bar. Cargo draws it again below.
-    let erase = if console::user_attended_stderr() {
-        "\r\x1b[K"
-    } else {
-        ""
-    };
-    let line = format!("{erase}{} {message}\n", label.bold().for_stderr());
-    // There is nowhere left to report a failure to write to stderr.
-    let _ = io::stderr().write_all(line.as_bytes());
-}
-
-/// A spinner that shows until it is dropped.
-pub(crate) fn spinner(message: &'static str) -> ProgressBar {
-    if options().quiet {
-        return ProgressBar::hidden();
-    }
-    let spinner = ProgressBar::new_spinner().with_message(message);
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
 }
 
 /// Whether someone is there to answer a question.
@@ -143,7 +97,7 @@ pub(crate) fn align(rows: &str) -> Result<String> {
 }
 
 /// Reports a command's error, if any, and gives its exit code.
-pub fn conclude(result: Result<()>) -> ExitCode {
+pub(crate) fn conclude(result: Result<()>) -> ExitCode {
     let Err(error) = result else {
         return ExitCode::SUCCESS;
     };
@@ -160,8 +114,7 @@ pub fn conclude(result: Result<()>) -> ExitCode {
     if kind == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let causes = error.chain().map(ToString::to_string).collect::<Vec<_>>();
-    say(style("error:").red(), causes.join("\n\nCaused by:\n  "));
+    hipspv_terminal::error(error.as_ref());
     ExitCode::from(FAILURE)
 }
 

@@ -15,7 +15,14 @@ use hipspv_tests::subcommand::{self, workspace_target_dir};
 use hipspv_tests::{Folder, Run, cargo, command, workspace};
 use tempfile::TempDir;
 
-const CRATES: [&str; 4] = ["cargo-hipspv", "hipspv", "hipspv-build", "hipspv-format"];
+const CRATES: [&str; 6] = [
+    "cargo-hipspv",
+    "hipspv",
+    "hipspv-build",
+    "hipspv-conda",
+    "hipspv-format",
+    "hipspv-terminal",
+];
 
 /// Each build of the command lands on the same path, and must be taken from there before the next.
 static BUILDING: Mutex<()> = Mutex::new(());

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use indicatif::HumanBytes;
+use hipspv_terminal::HumanBytes;
 
 use super::Report;
 use super::compressed::Method;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use hipspv_build::tooling::CacheFolder;
-use indicatif::HumanBytes;
+use hipspv_terminal::HumanBytes;
 use serde_json::json;
 
 use crate::shell;

@@ -45,15 +45,17 @@ impl Setup {
 
 fn ask() -> Result<bool> {
     let folder = home::home().context("there is no home folder: set HIPSPV_HOME")?;
-    shell::confirm(format!(
-        "Install clang 22, ROCm's device libraries and PoCL (2 GB) in {}?",
-        folder.display()
-    ))
+    let parts = if cfg!(windows) {
+        "clang 22 and ROCm's device libraries"
+    } else {
+        "clang 22, ROCm's device libraries and PoCL"
+    };
+    shell::confirm(format!("Install {parts} (2 GB) in {}?", folder.display()))
 }
 
 #[cfg(feature = "setup")]
 fn install(force: bool) -> Result<()> {
-    use crate::conda;
+    use hipspv_conda as conda;
 
     let folder = conda::toolchain_folder()?;
     let prefix = conda::Prefix::lock(&folder)?;

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
-use indicatif::HumanBytes;
+use hipspv_terminal::HumanBytes;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 

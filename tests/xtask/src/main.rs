@@ -8,34 +8,69 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
 use xshell::{Cmd, Shell};
 
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask", about)]
-enum Task {
-    /// Install a toolchain and a CPU device, then run an example
-    Demo {
-        /// A folder of examples/
-        #[arg(default_value = "path-tracer")]
-        example: String,
-    },
-    /// Install a toolchain and the test tools, then run the tests
-    Test(test::Test),
+use crate::test::Test;
+
+const USAGE: &str = "\
+Usage: cargo xtask <TASK>
+
+  demo [EXAMPLE]            Install a toolchain and a CPU device, then run a folder of examples/
+  test [--system-packages]  Install a toolchain and the test tools, then run the tests. The option
+                            adds those that need Debian's packages and further Rust targets";
+
+enum Task<'a> {
+    Demo { example: &'a str },
+    Test(Test),
+    Help,
+}
+
+impl<'a> Task<'a> {
+    /// This is done by hand because `cargo demo` would have to wait for clap to compile.
+    fn parse(arguments: &[&'a str]) -> Option<Self> {
+        let test = |system_packages| Self::Test(Test { system_packages });
+        Some(match *arguments {
+            ["help", ..] | [.., "--help" | "-h"] => Self::Help,
+            ["demo"] => Self::Demo {
+                example: "path-tracer",
+            },
+            ["demo", example] if !example.starts_with('-') => Self::Demo { example },
+            ["test"] => test(false),
+            ["test", "--system-packages"] => test(true),
+            _ => return None,
+        })
+    }
+
+    fn run(self) -> Result<()> {
+        let sh = Shell::new()?;
+        sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+        match self {
+            Self::Demo { example } => {
+                tools::install_toolchain()?;
+                cargo(&sh, &["run", "--package", example]).run()?;
+            }
+            Self::Test(test) => {
+                tools::install_toolchain()?;
+                test.run(&sh)?;
+            }
+            Self::Help => println!("{USAGE}"),
+        }
+        Ok(())
+    }
 }
 
 fn main() -> ExitCode {
-    cargo_hipspv::shell::conclude(run(Task::parse()))
-}
-
-fn run(task: Task) -> Result<()> {
-    let sh = Shell::new()?;
-    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
-    tools::install_toolchain()?;
-    match task {
-        Task::Demo { example } => Ok(cargo(&sh, &["run", "--package", &example]).run()?),
-        Task::Test(test) => test.run(&sh),
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let Some(task) = Task::parse(&arguments) else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    };
+    if let Err(error) = task.run() {
+        hipspv_terminal::error(error.as_ref());
+        return ExitCode::from(hipspv_terminal::FAILURE);
     }
+    ExitCode::SUCCESS
 }
 
 /// Cargo, without the variables that describe this package. Some build scripts watch those, and

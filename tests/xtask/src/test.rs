@@ -4,7 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use cargo_hipspv::{conda, shell};
+use hipspv_conda as conda;
+use hipspv_terminal as shell;
 use xshell::{Cmd, Shell};
 
 use crate::{cargo, tools};
@@ -17,11 +18,9 @@ const RELEASE_SUITES: [&str; 2] = ["conformance", "language"];
 const SYSTEM_PACKAGES: &str = include_str!("../system-packages.txt");
 const RUST_TARGETS: &str = include_str!("../rust-targets.txt");
 
-#[derive(clap::Args)]
 pub(crate) struct Test {
-    /// Also run the tests that need Debian's packages and further Rust targets
-    #[arg(long)]
-    system_packages: bool,
+    /// Whether to run the tests that need Debian's packages and further Rust targets.
+    pub(crate) system_packages: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,8 +54,9 @@ impl Test {
 
         // With the rest of the workspace, the command's dependencies would get other features,
         // and be built a second time.
-        let command = test(&["--package=cargo-hipspv"]);
-        let mut rest = test(&["--workspace", "--exclude=cargo-hipspv", "--exclude=xtask"])
+        let command = test(&["--package=cargo-hipspv", "--package=hipspv-conda"]);
+        let mut rest = test(&["--workspace", "--exclude=xtask"])
+            .args(["--exclude=cargo-hipspv", "--exclude=hipspv-conda"])
             .args(package_flags(sh, "--exclude", &suites)?)
             .env("HIPSPV_TEST_WHOLE_COMMAND", "1");
         if self.system_packages {

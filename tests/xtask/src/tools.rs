@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use cargo_hipspv::conda::{self, Packages, Prefix};
+use hipspv_conda::{self as conda, Packages, Prefix, Result};
 
 /// Each has its own prefix, as they need different versions of LLVM.
 const TEST_TOOLS: [(&str, &[&str]); 4] = [
@@ -21,7 +20,7 @@ pub(crate) fn install_test_tools() -> Result<()> {
     TEST_TOOLS.into_iter().try_for_each(|(name, required)| {
         Prefix::lock(&test_tool(name)?)?.ensure(Packages {
             required,
-            where_available: &[],
+            ..Packages::default()
         })
     })
 }

@@ -1,14 +1,13 @@
 //! Keeps an installation whole through interruptions and concurrent runs.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use hipspv_format::home::completion_marker;
 
-use super::{Packages, transaction};
-use crate::shell;
+use crate::transaction::Transaction;
+use crate::{Error, Packages, Platform, Result};
 
 /// A folder of conda packages, which no other process installs into while this value lives.
 ///
@@ -16,25 +15,23 @@ use crate::shell;
 /// Instead the folder counts only once it has its completion marker.
 pub struct Prefix {
     folder: PathBuf,
+    platform: Platform,
     _lock: File,
 }
 
 impl Prefix {
     /// Waits for any other installation into `folder` to end.
     pub fn lock(folder: &Path) -> Result<Self> {
+        Self::lock_for(Platform::current().ok_or(Error::Platform)?, folder)
+    }
+
+    /// The same as [`lock`](Self::lock), for packages of `platform` instead of this machine's.
+    pub fn lock_for(platform: Platform, folder: &Path) -> Result<Self> {
         let path = folder.with_extension("lock");
-        let lock = fs::create_dir_all(folder.parent().unwrap_or(folder))
-            .and_then(|()| File::options().create(true).append(true).open(&path))
-            .with_context(|| format!("cannot create {}", path.display()))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                shell::status("Blocking", "waiting for another installation");
-                lock.lock()?;
-            }
-            result => result?,
-        }
+        let lock = wait_for_lock(&path).map_err(|cause| Error::Lock(path, cause))?;
         Ok(Self {
             folder: folder.to_owned(),
+            platform,
             _lock: lock,
         })
     }
@@ -50,25 +47,24 @@ impl Prefix {
     /// Installs `packages` in place of whatever an earlier installation left.
     pub fn replace(&self, packages: Packages) -> Result<()> {
         let folder = &self.folder;
-        // This outlives an interruption: it keeps the downloads, and shows that the half-filled
-        // folder is ours to delete.
+        // An interrupted run leaves the scratch folder behind. The next run reuses its downloads,
+        // and knows from it that the half-filled prefix is ours to delete.
         let scratch = folder.with_extension("installing");
-        ensure!(
-            self.is_complete() || scratch.is_dir() || self.is_empty(),
-            "{} holds files that hipspv did not install; move them, or set HIPSPV_HOME",
-            folder.display()
-        );
+        if !(self.is_complete() || scratch.is_dir() || self.is_empty()) {
+            return Err(Error::Occupied(folder.clone()));
+        }
 
         let install = || -> Result<()> {
             fs::create_dir_all(&scratch)?;
-            let transaction = transaction::Transaction::solve(packages, &scratch)?;
+            let transaction = Transaction::new(self.platform, &scratch)?;
+            let builds = transaction.solve(packages)?;
             self.clear()?;
-            transaction.install(folder)?;
+            transaction.install(builds, folder)?;
             remove_clang_configuration(folder)?;
             File::create(completion_marker(folder))?;
             Ok(fs::remove_dir_all(&scratch)?)
         };
-        install().with_context(|| format!("cannot install into {}", folder.display()))
+        install().map_err(|cause| Error::Install(folder.clone(), cause.into()))
     }
 
     fn is_complete(&self) -> bool {
@@ -79,7 +75,7 @@ impl Prefix {
         !self.folder.exists() || fs::read_dir(&self.folder).is_ok_and(|files| files.count() == 0)
     }
 
-    fn clear(&self) -> std::io::Result<()> {
+    fn clear(&self) -> io::Result<()> {
         if self.is_complete() {
             fs::remove_file(completion_marker(&self.folder))?;
         }
@@ -90,9 +86,22 @@ impl Prefix {
     }
 }
 
+fn wait_for_lock(path: &Path) -> io::Result<File> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let file = File::options().create(true).append(true).open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            hipspv_terminal::status("Blocking", "waiting for another installation");
+            file.lock()?;
+        }
+        result => result?,
+    }
+    Ok(file)
+}
+
 /// conda-forge's clang comes with configuration files that hipspv has no use for. The older clang
 /// inside PoCL reads them too, fails to link, and then skips each kernel without an error.
-fn remove_clang_configuration(folder: &Path) -> std::io::Result<()> {
+fn remove_clang_configuration(folder: &Path) -> io::Result<()> {
     let programs = fs::read_dir(folder.join("bin")).into_iter().flatten();
     for entry in programs {
         let path = entry?.path();
