@@ -33,6 +33,7 @@ mod env;
 mod error;
 mod files;
 mod host_target;
+mod json;
 mod library;
 mod prebuilt;
 mod settings;
@@ -51,7 +52,6 @@ cfg_if::cfg_if! {
         mod host;
         mod includes;
         mod interface;
-        mod json;
         mod lower;
         mod plan;
         mod toolchain;

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use hipspv_format::target::Target;
 
+use crate::json;
 use crate::watched::Watched;
 
 /// A library that has been built.
@@ -32,11 +33,6 @@ pub struct Products {
 
 /// A library that a program must be linked with.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "engine",
-    derive(serde::Deserialize, serde::Serialize),
-    serde(rename_all = "kebab-case")
-)]
 pub enum Link {
     /// One that the linker finds by this name.
     System(String),
@@ -50,3 +46,9 @@ pub enum Link {
     /// The archive at this path.
     Static(Utf8PathBuf),
 }
+
+json::choice!(Link {
+    System(name),
+    Shared { name, folder },
+    Static(path),
+});

@@ -10,9 +10,8 @@ pub use crate::cache::{CacheFolder, CacheUsage};
 pub use crate::engine::{CompileCommand, WorkFolder};
 pub use crate::exec::{Observer, Progress, StepState, split_diagnostics};
 pub use crate::host_target::HostTarget;
-pub use crate::library::Library;
-pub use crate::library::Link;
-pub use crate::library::Products;
+pub use crate::json::Json;
+pub use crate::library::{Library, Link, Products};
 pub use crate::plan::{Plan, Stage};
 pub use crate::settings::Context;
 pub use crate::toolchain::{
@@ -73,7 +72,7 @@ fn run(
 ///
 /// If `json` is not such a step, or the step fails.
 pub fn run_task(json: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    serde_json::from_str::<Task>(json)?.run(&[]).map(drop)
+    Task::from_json(json)?.run(&[]).map(drop)
 }
 
 /// What a build in this environment would find.

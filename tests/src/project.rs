@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use hipspv_build::tooling::{self, PROGRESS_VARIABLE, Progress, StepState};
+use hipspv_build::tooling::{self, Json, PROGRESS_VARIABLE, Progress, StepState};
 use hipspv_format::bundle;
 
 use crate::{Folder, Run, command};
@@ -104,7 +104,7 @@ impl Project {
         let events = fs::read_to_string(self.join("progress")).unwrap();
         let events = events
             .lines()
-            .map(|line| serde_json::from_str::<Progress>(line).unwrap());
+            .map(|line| Progress::from_json(line).unwrap());
         let mut ran: Vec<_> = events
             .filter(|event| event.state == StepState::Running)
             .map(|event| event.step)

@@ -5,8 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, ExitStatus};
 
 use anyhow::Result;
-use hipspv_build::tooling::{Failure, PROGRESS_VARIABLE};
-use serde::de::DeserializeOwned;
+use hipspv_build::tooling::{Failure, Json, PROGRESS_VARIABLE};
 use tempfile::NamedTempFile;
 
 use super::child;
@@ -80,10 +79,10 @@ impl Journal {
     }
 
     /// The new lines of one type. A crate with another version of the engine may write others.
-    fn news<T: DeserializeOwned>(&mut self) -> Vec<T> {
+    fn news<T: Json>(&mut self) -> Vec<T> {
         let mut news = Vec::new();
         while self.file.read_until(b'\n', &mut self.line).is_ok() && self.line.ends_with(b"\n") {
-            news.extend(serde_json::from_slice(&self.line).ok());
+            news.extend(T::from_json(&String::from_utf8_lossy(&self.line)).ok());
             self.line.clear();
         }
         news

@@ -5,6 +5,7 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_build::tooling::Json;
 use serde_json::Value;
 
 use crate::cargo::{Packages, Prebuilt};
@@ -38,7 +39,7 @@ impl CompileCommands {
                 !file.is_some_and(|file| commands.contains_key(&file))
             });
             for command in commands.values() {
-                entries.push(serde_json::to_value(command)?);
+                entries.push(command.to_json().parse()?);
             }
             scaffold::write(&path, &(serde_json::to_string_pretty(&entries)? + "\n"))?;
             shell::status("Wrote", path);

@@ -16,7 +16,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 pub(crate) use self::dependencies::{Dependencies, SearchPath};
 use self::portable::Anchors;
@@ -27,6 +26,7 @@ pub use self::upkeep::{CacheFolder, CacheUsage};
 use crate::digest::Digest;
 use crate::env::Env;
 use crate::files::{self, FileError};
+use crate::json::{self, Json};
 use crate::plan::{Action, Stage, Step};
 
 /// Changes with the engine's own source.
@@ -52,12 +52,14 @@ const FIXED_TIME: &str = "SOURCE_DATE_EPOCH";
 const ENTRIES_PER_KEY: usize = 8;
 
 /// What a step leaves besides its outputs.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub(crate) diagnostics: String,
     /// The names of its sets of [`Dependencies`].
     pub(crate) dependencies: Vec<String>,
 }
+
+json::record! { Record { diagnostics, dependencies } }
 
 type Checked = Arc<OnceLock<Option<Arc<Dependencies>>>>;
 
@@ -122,8 +124,8 @@ impl<'a> Cache<'a> {
         let names = self.store.newest_in(&key.to_string(), ENTRIES_PER_KEY);
         names.iter().find_map(|name| {
             let entry = self.store.get(name)?;
-            let mut entries = serde_json::Deserializer::from_slice(&entry).into_iter();
-            let (mut record, lengths): (Record, Vec<usize>) = entries.next()?.ok()?;
+            let (heading, mut contents) = entry.split_at(memchr::memchr(b'\n', &entry)? + 1);
+            let (mut record, lengths): (Record, Vec<usize>) = json::recall(heading)?;
             if !record
                 .dependencies
                 .iter()
@@ -131,7 +133,6 @@ impl<'a> Cache<'a> {
             {
                 return None;
             }
-            let mut contents = &entry[entries.byte_offset()..];
             for (path, length) in outputs.iter().zip(lengths) {
                 files::write(path, contents.split_off(..length)?).ok()?;
             }
@@ -155,7 +156,8 @@ impl<'a> Cache<'a> {
             diagnostics: self.anchors.portable(&record.diagnostics),
             dependencies: record.dependencies.clone(),
         };
-        let mut entry = serde_json::to_vec(&(portable, lengths)).ok()?;
+        // An entry is a line of JSON, followed by the contents of the outputs.
+        let mut entry = ((portable, lengths).to_json() + "\n").into_bytes();
         contents
             .iter()
             .for_each(|bytes| entry.extend_from_slice(bytes));

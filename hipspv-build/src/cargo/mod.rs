@@ -78,11 +78,11 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
 pub(crate) fn announce_failure(name: &str, error: &Error) {
     if let Ok(Context { root, out_dir, .. }) = context(name) {
         let message = error.to_string();
-        announce(Json(Failure {
+        announce(&Failure {
             root,
             out_dir,
             message,
-        }));
+        });
     }
 }
 

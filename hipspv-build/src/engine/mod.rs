@@ -7,7 +7,6 @@ mod work_folder;
 mod workspace;
 
 use hipspv_format::home;
-use serde::{Deserialize, Serialize};
 
 use self::survey::Survey;
 pub use self::work_folder::WorkFolder;
@@ -27,7 +26,7 @@ use crate::watched::Role;
 use crate::{Error, env};
 
 /// An entry of `compile_commands.json`: how one source is parsed for one target.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct CompileCommand {
     /// The folder that the command runs in.
     pub directory: camino::Utf8PathBuf,
@@ -36,6 +35,8 @@ pub struct CompileCommand {
     /// The compiler and its arguments, with nothing to say what it should make or where.
     pub arguments: Vec<String>,
 }
+
+json::record! { CompileCommand { directory, file, arguments } }
 
 /// How far a build goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +56,7 @@ struct Engine<'a> {
 
 /// Builds the library of a build script, and announces each step.
 pub(crate) fn library(settings: &Settings, env: &Env) -> Result<Library, Error> {
-    let observer = |step: &Progress| serde_json::to_string(step).into_iter().for_each(announce);
+    let observer = |step: &Progress| announce(step);
     Ok(run(settings, env, &observer, Goal::Library)?.1)
 }
 

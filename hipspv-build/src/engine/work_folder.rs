@@ -1,11 +1,10 @@
 //! What a build leaves behind for tools to read.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::de::DeserializeOwned;
 
 use super::CompileCommand;
 use crate::files;
-use crate::json;
+use crate::json::{self, Json};
 
 pub(super) const BUNDLES: &str = "bundles.json";
 pub(super) const COMPILE_COMMANDS: &str = "compile_commands.json";
@@ -39,7 +38,7 @@ impl WorkFolder {
         self.list(WARNINGS)
     }
 
-    fn list<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+    fn list<T: Json>(&self, name: &str) -> Vec<T> {
         json::read(&self.0.join(name)).unwrap_or_default()
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Workspace<'a> {
         let names: Vec<_> = (library.products)
             .bundles
             .iter()
-            .filter_map(|path| path.file_name())
+            .filter_map(|path| Some(path.file_name()?.to_owned()))
             .collect();
         json::write(&self.bundle_list(), &names)
     }

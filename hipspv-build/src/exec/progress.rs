@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+use crate::json;
 use crate::plan::Stage;
 
 /// A step has begun or ended.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Progress {
     /// The kind of step.
     pub stage: Stage,
@@ -21,9 +20,10 @@ pub struct Progress {
     pub total: usize,
 }
 
+json::record! { Progress { stage, step, state, done, total } }
+
 /// What has become of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepState {
     /// It was not in the cache, and has begun to run.
     Running,
@@ -32,6 +32,12 @@ pub enum StepState {
     /// It was taken from the cache, in this time.
     Cached(Duration),
 }
+
+json::choice!(StepState {
+    Running,
+    Ran(time),
+    Cached(time),
+});
 
 /// Hears of each step, on the thread that runs it.
 pub type Observer<'a> = &'a (dyn Fn(&Progress) + Sync);

@@ -18,6 +18,7 @@ mod model;
 mod names;
 mod probe;
 mod scalars;
+mod stored;
 mod types;
 mod warp_size;
 

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 /// What one view of a source declares outside system headers.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Interface {
     /// The source does not compile, so it has no items.
     pub has_errors: bool,
@@ -39,7 +37,7 @@ impl Interface {
 }
 
 /// A qualified C++ name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Name {
     /// The namespaces around it, apart from anonymous and inline ones.
     pub namespace: Vec<String>,
@@ -51,7 +49,7 @@ pub(crate) struct Name {
 pub(crate) type Obstacle = String;
 
 /// A `__global__` function, or an instance of a template of one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Kernel {
     pub name: Name,
     pub symbol: String,
@@ -68,7 +66,7 @@ pub(crate) struct Kernel {
 }
 
 /// A `__device__` or `__constant__` variable.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Variable {
     pub name: Name,
     pub symbol: String,
@@ -77,21 +75,21 @@ pub(crate) struct Variable {
 }
 
 /// An `extern "C"` host function that the source defines.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct HostFunction {
     pub name: Name,
     pub doc: String,
     pub prototype: Result<Prototype, Obstacle>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Prototype {
     pub result: Type,
     pub parameters: Vec<Parameter>,
     pub is_variadic: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Parameter {
     /// Empty if it has none.
     pub name: String,
@@ -99,14 +97,14 @@ pub(crate) struct Parameter {
 }
 
 /// A constant variable, an enumerator of an unnamed enum, or a macro that stands for a value.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Constant {
     pub name: Name,
     pub doc: String,
     pub value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     /// A value of an integer type, `bool` or an enum.
     Integer(Type, i128),
@@ -116,7 +114,7 @@ pub(crate) enum Value {
 }
 
 /// A `typedef` or `using` declaration.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Alias {
     pub name: Name,
     pub doc: String,
@@ -124,7 +122,7 @@ pub(crate) struct Alias {
 }
 
 /// A type, with typedefs resolved and sizes as the view has them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Type {
     /// `void`, or a pointee that Rust cannot describe.
     Void,
@@ -144,7 +142,7 @@ pub(crate) enum Type {
     Named(Name),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
     Bool,
     /// A signed integer of so many bytes.
@@ -161,7 +159,7 @@ pub(crate) enum Scalar {
 }
 
 /// A struct, union or enum.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Definition {
     pub name: Name,
     pub doc: String,
@@ -170,13 +168,13 @@ pub(crate) struct Definition {
     pub shape: Shape,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Shape {
     Record(Record),
     Enum(Scalar, Vec<Enumerator>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Record {
     pub is_union: bool,
     /// Whether host functions pass it as C would pass a struct with these fields.
@@ -188,7 +186,7 @@ pub(crate) struct Record {
 }
 
 /// The bytes of a value.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Image {
     /// The bytes that are not zero, by offset. The bytes that `repeats` fill in are left out.
     pub bytes: BTreeMap<u64, u8>,
@@ -197,14 +195,14 @@ pub(crate) struct Image {
 }
 
 /// An array whose first element, of `stride` bytes, stands for them all.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Repeat {
     pub start: u64,
     pub stride: u64,
     pub end: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Field {
     pub name: String,
     pub doc: String,
@@ -215,7 +213,7 @@ pub(crate) struct Field {
     pub is_bit_field: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Enumerator {
     pub name: String,
     pub doc: String,

@@ -6,6 +6,7 @@ use std::fmt;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::step::{Action, Stage, Step};
+use crate::json::Json;
 
 /// The steps of a build. Its `Display` form is a shell script that carries them out.
 #[derive(Debug)]

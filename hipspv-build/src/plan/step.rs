@@ -4,15 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 use super::command::Command;
 use super::task::Task;
+use crate::json;
 use crate::view::View;
 
 /// A kind of step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Stage {
     /// Parsing the headers that sources start with, once for them all.
@@ -34,6 +33,18 @@ pub enum Stage {
     /// Writing the host archive.
     Archive,
 }
+
+json::choice!(Stage {
+    Precompile,
+    Read,
+    Compile,
+    Link,
+    Lower,
+    Emit,
+    Bundle,
+    Bind,
+    Archive,
+});
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {

@@ -4,18 +4,18 @@ use std::env::consts::{DLL_SUFFIX, EXE_SUFFIX};
 use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 use crate::cache::{self, Store};
 use crate::digest::Digest;
 use crate::error::{Part, Tool, ToolchainError};
 use crate::files;
+use crate::json::{self, Json};
 
 /// The first version in which LLVM's SPIR-V backend is not experimental.
 const FIRST_WITH_SPIRV: u32 = 20;
 
 /// A clang, as it describes itself.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Clang {
     /// The program.
     pub path: Utf8PathBuf,
@@ -33,19 +33,19 @@ pub struct Clang {
     pub amd_processors: Vec<String>,
 }
 
+json::record! { Clang { path, version, description, bin_dir, resource_dir, has_spirv_backend, amd_processors } }
+
 impl Clang {
     /// Asks the program at `path` about itself, or recalls its answers.
     pub(super) fn probe(path: &Utf8Path, store: &Store) -> Result<Self, ToolchainError> {
         let key = [cache::ENGINE_ID, path.as_str(), &cache::fingerprint(path)];
         let key = Digest::of_list(&key).to_string();
-        let recalled = store
-            .get(&key)
-            .and_then(|json| serde_json::from_slice(&json).ok());
+        let recalled = store.get(&key).and_then(|json| json::recall(&json));
         if let Some(clang) = recalled {
             return Ok(clang);
         }
         let clang = Self::ask(path)?;
-        store.put(&key, serde_json::to_vec(&clang).unwrap_or_default());
+        store.put(&key, clang.to_json().into_bytes());
         Ok(clang)
     }
 

@@ -10,13 +10,13 @@ mod search;
 use std::env::consts::EXE_SUFFIX;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 use self::finder::Finder;
 use crate::cache::{self, Store};
 use crate::digest::Digest;
 use crate::env::{self, Env};
 use crate::host_target::HostTarget;
+use crate::json::{self, Json};
 use crate::library::Link;
 
 /// The variables that cc also reads in forms for one target.
@@ -38,7 +38,7 @@ const FOR_ANY_TARGET: [&str; 8] = [
 const FROM_CARGO: [&str; 2] = ["CARGO_CFG_TARGET_FEATURE", "RUSTC_LINKER"];
 
 /// The flags and the library that go with the target's C++ compiler.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cxx {
     /// For every pass: where the system's headers are, and what they mean.
     pub(crate) flags: Vec<String>,
@@ -49,6 +49,8 @@ pub(crate) struct Cxx {
     /// The compilers that were asked and the folders that they named.
     sources: Vec<Utf8PathBuf>,
 }
+
+json::record! { Cxx { flags, host_flags, library, sources } }
 
 impl Cxx {
     /// Never fails: a target with no C++ compiler can still have code that needs no headers.
@@ -69,17 +71,12 @@ impl Cxx {
         ]);
         let key = Digest::of_list(&key).to_string();
 
-        let recalled: Option<(Self, String)> = store
-            .get(&key)
-            .and_then(|json| serde_json::from_slice(&json).ok());
+        let recalled: Option<(Self, String)> = store.get(&key).and_then(|json| json::recall(&json));
         if let Some((cxx, _)) = recalled.filter(|(cxx, state)| cxx.state() == *state) {
             return cxx;
         }
         let cxx = Finder::new(host, clang).find();
-        store.put(
-            &key,
-            serde_json::to_vec(&(&cxx, cxx.state())).unwrap_or_default(),
-        );
+        store.put(&key, (cxx.clone(), cxx.state()).to_json().into_bytes());
         cxx
     }
 

@@ -3,7 +3,6 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
-use serde::{Deserialize, Serialize};
 
 use super::bind::Bind;
 use super::error::TaskError;
@@ -12,12 +11,12 @@ use super::seal::Seal;
 use super::text::Text;
 use crate::host::{self, Symbols};
 use crate::host_target::HostTarget;
+use crate::json;
 use crate::{files, lower};
 
 /// A step that needs no process. Like a command, it holds all that its result depends on but
 /// the contents of files, and it can be written down.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug)]
 pub(crate) enum Task {
     Read(Read),
     Repair {
@@ -59,11 +58,20 @@ pub(crate) enum Task {
     },
 }
 
-impl Task {
-    pub(crate) fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a task has only texts for keys")
-    }
+json::choice!(Task {
+    Read(task),
+    Repair { input, output },
+    RepairForAmd { input, output },
+    DropRestrict { input, output },
+    Lower { input, line_tables, output },
+    MarkForChipStar { input, output },
+    Bundle { images, compressed, output },
+    Bind(task),
+    Seal(task),
+    Archive { host, modules, objects, output },
+});
 
+impl Task {
     /// Does the task. One that parses C++ takes `extra_args` too, and returns the files that it
     /// read if its result may be kept.
     pub(crate) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {

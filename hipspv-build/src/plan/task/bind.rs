@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
 
 use super::error::TaskError;
 use super::text::Text;
@@ -13,7 +12,7 @@ use crate::json;
 use crate::view::View;
 use crate::{bindings, files};
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Bind {
     pub(crate) name: String,
     pub(crate) host: Text<HostTarget>,
@@ -23,20 +22,26 @@ pub(crate) struct Bind {
     pub(crate) output: Utf8PathBuf,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+json::record! { Bind { name, host, symbol_prefix, renames, modules, output } }
+
+#[derive(Clone, Debug)]
 pub(crate) struct BoundModule {
     pub(crate) label: String,
     pub(crate) wrapper_symbol: String,
     pub(crate) sources: Vec<BoundSource>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+json::record! { BoundModule { label, wrapper_symbol, sources } }
+
+#[derive(Clone, Debug)]
 pub(crate) struct BoundSource {
     pub(crate) label: String,
     pub(crate) internal_suffix: String,
     /// The file that holds each view's interface.
     pub(crate) views: Vec<(Text<View>, Utf8PathBuf)>,
 }
+
+json::record! { BoundSource { label, internal_suffix, views } }
 
 impl Bind {
     pub(super) fn run(&self) -> Result<(), TaskError> {

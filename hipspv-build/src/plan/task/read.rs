@@ -1,13 +1,12 @@
 //! Reads a source's interface into a file.
 
 use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
 
 use super::error::TaskError;
 use crate::interface::{self, Libclang};
 use crate::json;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Read {
     pub(crate) libclang: Utf8PathBuf,
     pub(crate) root: Utf8PathBuf,
@@ -18,6 +17,8 @@ pub(crate) struct Read {
     pub(crate) may_fail: bool,
     pub(crate) output: Utf8PathBuf,
 }
+
+json::record! { Read { libclang, root, source, args, may_fail, output } }
 
 impl Read {
     pub(super) fn run(&self, extra_args: &[String]) -> Result<Option<Vec<Utf8PathBuf>>, TaskError> {

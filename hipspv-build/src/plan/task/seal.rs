@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
 
 use super::error::TaskError;
 use super::text::Text;
@@ -13,7 +12,7 @@ use crate::host_target::HostTarget;
 use crate::interface::Interface;
 use crate::json;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Seal {
     pub(crate) host: Text<HostTarget>,
     pub(crate) prefix: String,
@@ -23,14 +22,18 @@ pub(crate) struct Seal {
     pub(crate) files: Vec<SealedFile>,
 }
 
+json::record! { Seal { host, prefix, links_runtime, interfaces, files } }
+
 /// One source's LLVM IR.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct SealedFile {
     /// The ID of the module with its kernels.
     pub(crate) module: String,
     pub(crate) input: Utf8PathBuf,
     pub(crate) output: Utf8PathBuf,
 }
+
+json::record! { SealedFile { module, input, output } }
 
 impl Seal {
     pub(super) fn run(&self) -> Result<(), TaskError> {

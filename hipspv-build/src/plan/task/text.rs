@@ -1,23 +1,23 @@
 //! Writes a value down as its name.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use nojson::{JsonFormatter, JsonParseError, RawJsonValue};
 
-/// A value that is serialised through `Display` and `FromStr`.
+use crate::json::Json;
+
+/// A value that is written through `Display`, and read through `FromStr`.
 #[derive(Clone, Debug)]
 pub(crate) struct Text<T>(pub(crate) T);
 
-impl<T: Display> Serialize for Text<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
+impl<T: Display + FromStr<Err: Display>> Json for Text<T> {
+    fn write(&self, f: &mut JsonFormatter) -> fmt::Result {
+        f.string(&self.0)
     }
-}
 
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Text<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        text.parse().map(Self).map_err(de::Error::custom)
+    fn read(json: RawJsonValue) -> Result<Self, JsonParseError> {
+        let value = json.to_unquoted_string_str()?.parse().map(Self);
+        value.map_err(|error| json.invalid(error.to_string()))
     }
 }

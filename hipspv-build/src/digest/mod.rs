@@ -1,14 +1,21 @@
 //! Names for contents.
 
+#[cfg(any(test, not(feature = "engine")))]
+mod plain_blake3;
+
 use std::fmt;
 
-/// A hash that stands for some contents.
+/// A BLAKE3 hash that stands for some contents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Digest(blake3::Hash);
+pub(crate) struct Digest([u8; 32]);
 
 impl Digest {
     pub(crate) fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(blake3::hash(bytes.as_ref()))
+        #[cfg(feature = "engine")]
+        let hash = blake3::hash(bytes.as_ref()).into();
+        #[cfg(not(feature = "engine"))]
+        let hash = plain_blake3::hash(bytes.as_ref());
+        Self(hash)
     }
 
     /// The digest of a list of texts, none of which holds a NUL.
@@ -18,12 +25,13 @@ impl Digest {
 
     /// The first 64 bits in hex, for file and symbol names.
     pub(crate) fn short(self) -> String {
-        self.0.to_hex()[..16].to_owned()
+        self.to_string()[..16].to_owned()
     }
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        let (halves, _) = self.0.as_chunks();
+        (halves.iter()).try_for_each(|half| write!(f, "{:032x}", u128::from_be_bytes(*half)))
     }
 }
