@@ -64,7 +64,7 @@ cfg_if::cfg_if! {
 
 pub use self::builder::Build;
 pub use self::error::{
-    DeviceLibraryError, Error, HostError, Part, StepError, StepFailure, Tool, ToolchainError,
+    DeviceLibraryError, Error, HostError, Part, StepError, StepFailure, Tool, ToolchainError, Unfit,
 };
 pub use self::files::FileError;
 pub use self::prebuilt::{Mismatch, PrebuiltError};

@@ -94,7 +94,7 @@ pub struct Installed {
 pub fn installed() -> Result<Installed, Error> {
     with_finder(|finder| {
         Ok(Installed {
-            clangs: finder.clangs().collect(),
+            clangs: finder.clangs(None).collect(),
             chipstar: finder.chipstar(),
             rocm: finder.rocm(),
         })
@@ -107,7 +107,7 @@ pub fn installed() -> Result<Installed, Error> {
 ///
 /// If nothing can. The error has the remedy.
 pub fn compiler(target: &Target) -> Result<Compiler, Error> {
-    with_finder(|finder| finder.compiler(target))
+    with_finder(|finder| finder.compiler(target, None))
 }
 
 fn with_finder<T>(find: impl FnOnce(&Finder) -> Result<T, Error>) -> Result<T, Error> {

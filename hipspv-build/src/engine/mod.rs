@@ -77,7 +77,6 @@ pub(crate) fn run(
     let store = Store::new(cache);
 
     let mut finder = Finder::new(env, &store, settings.sdk);
-    finder.translator = settings.translator;
     finder.rdc = settings.rdc;
     // A ROCm that happens to be installed goes with this machine's C library.
     finder.may_guess_rocm = env::is_build_machine(&settings.context.host);

@@ -10,7 +10,7 @@ use std::fmt;
 pub use self::device_library::DeviceLibraryError;
 pub use self::host::HostError;
 pub use self::step::{StepError, StepFailure};
-pub use self::toolchain::{Part, Tool, ToolchainError};
+pub use self::toolchain::{Part, Tool, ToolchainError, Unfit};
 use crate::files::FileError;
 use crate::prebuilt::PrebuiltError;
 use crate::settings::{SettingsError, TargetError};

@@ -21,6 +21,8 @@ pub enum ToolchainError {
         /// What it or the system said.
         output: String,
     },
+    /// A clang is Apple's, which compiles for no GPU.
+    Apple(Utf8PathBuf),
     /// A clang is older than we support.
     TooOld {
         /// The compiler.
@@ -41,8 +43,8 @@ pub enum ToolchainError {
     NoDeviceLibraries {
         /// The processor.
         processor: String,
-        /// The folders with libraries that do not serve.
-        too_old: Vec<Utf8PathBuf>,
+        /// The folders with libraries that do not serve, each with the reason.
+        unfit: Vec<(Utf8PathBuf, Unfit)>,
     },
     /// chipStar was asked for, and there is none.
     NoChipStar,
@@ -54,12 +56,31 @@ pub enum ToolchainError {
     LibclangDisagrees(String),
 }
 
+/// Why a folder of ROCm's device libraries cannot be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unfit {
+    /// They are older than the processor.
+    TooOld,
+    /// They were written by a newer LLVM than that of the clang which must read them.
+    TooNew {
+        /// The major version that wrote them.
+        llvm: u32,
+        /// The compiler's major version.
+        clang: u32,
+    },
+    /// Their `ocml.bc` is not LLVM's bitcode.
+    NotBitcode,
+}
+
 /// Something that goes with a clang.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Part {
     /// LLVM's AMDGPU backend.
     AmdBackend,
+    /// LLVM's SPIR-V backend.
+    SpirvBackend,
     /// LLVM's SPIR-V backend, or else `llvm-spirv`.
     SpirvEmitter,
     /// `llvm-spirv`.
@@ -129,6 +150,11 @@ impl fmt::Display for ToolchainError {
                 "HIP_CLANG_PATH is {path}, which holds no clang\nname the folder that does, or unset it"
             ),
             Self::Broken { clang, output } => write!(f, "{clang} does not work: {output}\n{SETUP}"),
+            Self::Apple(clang) => write!(
+                f,
+                "{clang} is Apple's clang, which compiles for no GPU\n{SETUP}, or \
+                 `brew install llvm lld`"
+            ),
             Self::TooOld { clang, version } => write!(
                 f,
                 "{clang} is clang {version}, and hipspv needs {oldest} or newer\n{SETUP}"
@@ -141,6 +167,10 @@ impl fmt::Display for ToolchainError {
                 write!(f, "clang {version} at {clang} has no ")?;
                 match part {
                     Part::AmdBackend => write!(f, "AMDGPU backend\n{SETUP}"),
+                    Part::SpirvBackend => write!(
+                        f,
+                        "SPIR-V backend, which a flag asks for\nremove that flag, or {SETUP}"
+                    ),
                     Part::SpirvEmitter => {
                         write!(
                             f,
@@ -160,10 +190,10 @@ impl fmt::Display for ToolchainError {
                     ),
                 }
             }
-            Self::NoDeviceLibraries { processor, too_old } => {
+            Self::NoDeviceLibraries { processor, unfit } => {
                 writeln!(f, "no ROCm device libraries for {processor}")?;
-                for folder in too_old {
-                    writeln!(f, "those in {folder} are too old for it")?;
+                for (folder, reason) in unfit {
+                    writeln!(f, "those in {folder} {reason}")?;
                 }
                 write!(
                     f,
@@ -187,6 +217,18 @@ impl fmt::Display for ToolchainError {
                 "clang compiles {source}, but libclang cannot read it\nthe two must be of one \
                  version: `cargo hipspv doctor` shows both"
             ),
+        }
+    }
+}
+
+impl fmt::Display for Unfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooOld => f.write_str("are too old for it"),
+            Self::TooNew { llvm, clang } => {
+                write!(f, "are from LLVM {llvm}, which clang {clang} cannot read")
+            }
+            Self::NotBitcode => f.write_str("are not LLVM bitcode"),
         }
     }
 }

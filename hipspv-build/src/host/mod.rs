@@ -11,5 +11,5 @@ mod symbols;
 pub(crate) use self::archive::write_archive;
 pub(crate) use self::cxx::Cxx;
 pub(crate) use self::link::{Names, is_from_cxx_library};
-pub(crate) use self::seal::Sealer;
+pub(crate) use self::seal::{Sealer, register_entries};
 pub(crate) use self::symbols::Symbols;

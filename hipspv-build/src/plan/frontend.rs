@@ -4,6 +4,7 @@ use super::pipeline::{self, Reading};
 use super::step::Frontend;
 use super::unit::{Prelude, Unit};
 use super::{clang, optimizer};
+use crate::host_target::{HostTarget, System};
 use crate::includes::RUNTIME_HEADER;
 use crate::settings::Settings;
 use crate::toolchain::{Sdk, Toolchain};
@@ -29,9 +30,11 @@ pub(super) fn choose(
     };
 
     let mut command = clang::command(compiler)
-        .args(["-x", "hip", "-O3", "--no-offload-new-driver"])
+        // Each clang uses its default offload driver. The new one would leave part of the
+        // optimising to a link step of its own, which the plan does not run.
+        .args(["-x", "hip", "-O3", "-fno-offload-lto"])
         .args(if is_device {
-            recipe.host_flags(host)
+            [recipe.host_flags(host), system_macros(host)].concat()
         } else {
             vec![host.clang_flag()]
         })
@@ -72,6 +75,18 @@ pub(super) fn choose(
         user_flags,
         tools,
     }
+}
+
+/// Has a device pass take the same branches of Apple's headers as the host pass. Clang sets the
+/// `TARGET_OS_` macros by the device's triple, which names no system, or leaves them out.
+fn system_macros(host: &HostTarget) -> Vec<String> {
+    if host.system() != System::MacOs {
+        return Vec::new();
+    }
+    let set = |name| [format!("-U{name}"), format!("-D{name}=1")];
+    let mut flags = vec!["-Xclang".to_owned(), "-fdefine-target-os-macros".to_owned()];
+    flags.extend(["TARGET_OS_MAC", "TARGET_OS_OSX"].into_iter().flat_map(set));
+    flags
 }
 
 /// Tells `warp.h` the size of every target's warps, or zero if they differ and host code asks.

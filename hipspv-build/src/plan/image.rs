@@ -24,10 +24,15 @@ pub(super) struct Image<'a> {
     pub(super) libraries: Vec<Utf8PathBuf>,
 }
 
+/// The end of a triple that is for no runtime in particular.
+pub(super) const ANY_PLATFORM: &str = "unknown-unknown";
+
 /// The SPIR-V that is asked for, and what it is asked of.
 pub(super) struct Dialect<'a> {
     pub(super) emitter: &'a Emitter,
     pub(super) version: &'a str,
+    /// The vendor and system that end the backend's triple.
+    pub(super) platform: &'a str,
     /// The extensions that the emitter may use, each as `+NAME`.
     pub(super) extensions: &'a [&'a str],
 }
@@ -43,7 +48,11 @@ impl Image<'_> {
 
     /// Plans the compiling of each source to bitcode. Returns those files and the libraries'.
     pub(super) fn bitcode(&self, plan: &mut Plan, flags: &[&str]) -> Vec<Utf8PathBuf> {
-        let to_bitcode = |command: Command| command.args(["-c", "-emit-llvm"]).args(flags);
+        // For some SPIR-V triples, the new driver would go on from `-c -emit-llvm` to link and emit.
+        let to_bitcode = |command: Command| {
+            let command = command.args(["-S", "-emit-llvm"]).xclang(["-emit-llvm-bc"]);
+            command.args(flags)
+        };
         let own = self
             .passes
             .iter()
@@ -53,9 +62,14 @@ impl Image<'_> {
 
     /// Clang, set to take LLVM's bitcode or assembly.
     pub(super) fn ir_command(&self, triple: &str) -> Command {
+        // The driver of clang 23 takes chipStar's triple for offloading, and crashes on it
+        // otherwise. So only the compiler proper is told of it.
+        let for_driver = triple.strip_suffix("-chipstar").unwrap_or(triple);
+        let real = (for_driver != triple).then_some(["-triple", triple]);
         clang::command(self.compiler)
+            .xclang(real.into_iter().flatten())
             .args([
-                &format!("--target={triple}"),
+                &format!("--target={for_driver}"),
                 "-nogpulib",
                 "-Wno-override-module",
                 "-Wno-linker-warnings",
@@ -118,8 +132,8 @@ impl Image<'_> {
                     [&["-all"], dialect.extensions].concat().join(",")
                 )),
             Emitter::Llvm => {
-                let command =
-                    self.bitcode_command(&format!("spirv64v{}-unknown-unknown", dialect.version));
+                let triple = format!("spirv64v{}-{}", dialect.version, dialect.platform);
+                let command = self.bitcode_command(&triple);
                 let allowed = ["-mllvm".to_owned(), format!("-spirv-ext={extensions}")];
                 // Clang 20 has the backend, but would call the translator.
                 let is_optional = self.compiler.clang.version <= 20;

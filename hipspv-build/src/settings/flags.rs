@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::Target;
 
 use super::targets::{self, TargetError};
+use super::xarch;
 use crate::files::{self, At, FileError};
 use crate::view::View;
 
@@ -51,27 +52,44 @@ impl ScopedFlags {
 
     pub(crate) fn for_view(&self, view: &View) -> Vec<String> {
         let covering = self.0.iter().filter(|(scope, _)| scope.covers(view));
-        covering.flat_map(|(_, flags)| flags.clone()).collect()
+        let flags = covering.flat_map(|(_, flags)| grouped(flags));
+        flags.flat_map(|flag| as_seen_by(view, flag)).collect()
     }
 
     /// The values that any list gives the flag `name`, whether joined to it or not.
     pub(crate) fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         let flags = self.0.iter().flat_map(|(_, flags)| grouped(flags));
         flags.filter_map(move |flag| match flag {
+            [scope, flag] if scope.starts_with(xarch::START) => flag.strip_prefix(name),
             [flag, value] => (flag == name).then_some(value.as_str()),
             flag => flag[0].strip_prefix(name),
         })
     }
 }
 
-/// Flags whose value is the next argument.
+/// What `flag` is to the pass for `view`, once any `-Xarch_` has been matched.
+fn as_seen_by(view: &View, flag: &[String]) -> Vec<String> {
+    let [scope, inner] = flag else {
+        return flag.to_vec();
+    };
+    let name = scope.strip_prefix(xarch::START);
+    match name.and_then(|name| xarch::selects(name, view)) {
+        None => flag.to_vec(),
+        Some(false) => Vec::new(),
+        // This form takes it past `for_device`: the user has said where it goes.
+        Some(true) if *view != View::Host && is_host_only(inner) => {
+            vec!["-Xarch_device".to_owned(), inner.clone()]
+        }
+        Some(true) => vec![inner.clone()],
+    }
+}
+
+/// Flags whose value is the next argument, as that of any `-Xarch_` is.
 const TAKE_A_VALUE: &[&str] = &[
     "-D",
     "-U",
     "-I",
     "-Xclang",
-    "-Xarch_device",
-    "-Xarch_host",
     "-mllvm",
     "-imacros",
     "-include",
@@ -114,9 +132,10 @@ pub(crate) fn is_host_only(flag: &str) -> bool {
 }
 
 /// Splits arguments into flags, each with its value if that is an argument of its own.
-fn grouped(mut arguments: &[String]) -> impl Iterator<Item = &[String]> {
+pub(super) fn grouped(mut arguments: &[String]) -> impl Iterator<Item = &[String]> {
     std::iter::from_fn(move || {
-        let has_value = TAKE_A_VALUE.contains(&arguments.first()?.as_str());
+        let flag = arguments.first()?.as_str();
+        let has_value = TAKE_A_VALUE.contains(&flag) || flag.starts_with(xarch::START);
         arguments.split_off(..arguments.len().min(1 + usize::from(has_value)))
     })
 }
@@ -164,33 +183,6 @@ pub(super) fn expand(
     Ok(expanded)
 }
 
-/// What a `hipcc` command line says through flags that we have settings for.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct DriverFlags {
-    pub(super) targets: Vec<String>,
-    pub(super) rdc: bool,
-    pub(super) compress: bool,
-}
-
-impl DriverFlags {
-    /// Takes those flags out of `arguments`: each compile of ours is for one target alone.
-    pub(super) fn take(arguments: &mut Vec<String>) -> Self {
-        let mut taken = Self::default();
-        arguments.retain(|flag| {
-            match flag.split_once('=').unwrap_or((flag, "")) {
-                ("--offload-arch" | "--amdgpu-target" | "--offload", list) => {
-                    taken.targets.push(list.to_owned());
-                }
-                ("-fgpu-rdc", _) => taken.rdc = true,
-                ("--offload-compress", _) => taken.compress = true,
-                _ => return true,
-            }
-            false
-        });
-        taken
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -221,10 +213,9 @@ mod tests {
     }
 
     #[test]
-    fn hipcc_flags_become_settings() {
-        let mut flags = split("--offload-arch=gfx90a -Wall -fgpu-rdc");
-        let taken = DriverFlags::take(&mut flags);
-        assert_eq!((taken.targets, taken.rdc), (split("gfx90a"), true));
-        assert_eq!(flags, ["-Wall"]);
+    fn the_values_of_a_flag_are_found_behind_xarch_too() {
+        let list = split("-I a -Xarch_gfx90a -Ib -Xclang -Ic");
+        let flags = ScopedFlags::new(vec![(Scope::All, list)]);
+        assert_eq!(Vec::from_iter(flags.values("-I")), ["a", "b"]);
     }
 }

@@ -1,6 +1,8 @@
 //! From what the user asked for, and the environment, to all that a build needs to know
 //! before it looks for a compiler.
 
+mod driver;
+mod emitter;
 mod error;
 pub(crate) mod export;
 pub(crate) mod flags;
@@ -10,15 +12,18 @@ mod options;
 pub(crate) mod sources;
 mod suggest;
 mod targets;
+mod xarch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::Target;
 
+use self::driver::{DriverFlags, Edited};
+pub(crate) use self::emitter::EmitterChoice;
 pub use self::error::SettingsError;
 use self::export::Export;
-use self::flags::{DriverFlags, Scope, ScopedFlags};
+use self::flags::{Scope, ScopedFlags};
 pub(crate) use self::options::{Choice, Options, ScopedOptions};
 pub use self::options::{Runtime, SdkChoice};
 pub(crate) use self::sources::Source;
@@ -114,22 +119,21 @@ impl Settings {
                 device_libraries.push((scope.clone(), sources::existing(root, path)?));
             }
         }
-        let rdc = options.rdc || driver.rdc || !imports.is_empty();
+        let rdc = driver.rdc.unwrap_or(options.rdc) || !imports.is_empty();
         if !rdc && !device_libraries.is_empty() {
             return Err(SettingsError::LibraryWithoutRdc.into());
         }
 
-        let mut list = targets::parse_lists(&match env.get("HIPSPV_TARGETS") {
-            Some(list) => vec![list],
-            None => [&options.targets[..], &driver.targets].concat(),
-        })?;
+        let mut warnings = Vec::new();
+        let wanted = wanted_targets(options, &driver, env, &mut warnings)?;
+        let mut list = targets::parse_lists(&wanted.names)?;
         let is_default = list.named.is_empty() && !list.native;
-        let native = if list.native || is_default {
+        let mut native = if list.native || is_default {
             native::gpus()
         } else {
             Vec::new()
         };
-        let mut warnings = Vec::new();
+        native.retain(|gpu| !wanted.removed.iter().any(|target| target.covers(gpu)));
         if list.native && native.is_empty() {
             warnings.push("`native` finds no AMD GPU here, so it stands for `spirv64`".to_owned());
         }
@@ -151,7 +155,7 @@ impl Settings {
             sdk: sdk_choice(env)?.unwrap_or(options.sdk),
             translator: options.translator
                 || env.get("HIPSPV_TRANSLATOR").is_some_and(|v| v != "0"),
-            compress: options.compress || driver.compress,
+            compress: driver.compress.unwrap_or(options.compress),
             link_runtime: options.link_runtime,
             warnings,
             context,
@@ -160,7 +164,16 @@ impl Settings {
 
     /// The user's flags for one pass over `source`.
     pub(crate) fn flags_for(&self, source: &Source, view: &View) -> Vec<String> {
-        [self.flags.for_view(view), source.flags.for_view(view)].concat()
+        let mut flags = [self.flags.for_view(view), source.flags.for_view(view)].concat();
+        // Emitting is a step of its own, and clang refuses these for most targets.
+        flags.retain(|flag| EmitterChoice::of_flag(flag).is_none());
+        flags
+    }
+
+    /// What the user wants the SPIR-V for `target` to be made with, if they say.
+    pub(crate) fn emitter(&self, target: &Target) -> Option<EmitterChoice> {
+        let flags = self.flags.for_view(&View::Device(target.clone()));
+        EmitterChoice::last_in(&flags).or(self.translator.then_some(EmitterChoice::Translator))
     }
 
     /// Tells this library from any other in a program, and is the same in every checkout.
@@ -211,6 +224,33 @@ pub(crate) fn source_folders(root: &Utf8Path, options: &Options) -> Vec<Utf8Path
     patterns
         .filter_map(|pattern| sources::pattern_base(root, pattern))
         .collect()
+}
+
+/// The targets that the variable names, or else those of the settings as the flags change them.
+fn wanted_targets(
+    options: &Options,
+    driver: &DriverFlags,
+    env: &Env,
+    warnings: &mut Vec<String>,
+) -> Result<Edited, TargetError> {
+    const CLANGS_DEFAULT: &str = "gfx906";
+    if let Some(list) = env.get("HIPSPV_TARGETS") {
+        return Ok(Edited {
+            names: vec![list],
+            removed: Vec::new(),
+        });
+    }
+    let mut wanted = driver.edit(&options.targets)?;
+    let list = targets::parse_lists(&wanted.names)?;
+    let is_processor = |target: &Target| matches!(target, Target::Amd(_));
+    if driver.names_amd && !list.native && !list.named.iter().any(is_processor) {
+        wanted.names.push(CLANGS_DEFAULT.to_owned());
+        warnings.push(format!(
+            "AMD's triple is given with no processor, so it stands for {CLANGS_DEFAULT}, as in \
+             clang; name one with `--offload-arch`"
+        ));
+    }
+    Ok(wanted)
 }
 
 fn includes(root: &Utf8Path, options: &Options) -> Result<Vec<Utf8PathBuf>, SettingsError> {

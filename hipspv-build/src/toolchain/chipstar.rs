@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::ToolchainError;
 use crate::files;
+use crate::settings::EmitterChoice;
 
 /// What a chipStar install records about itself in `share/.hipInfo`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,8 +19,8 @@ pub struct ChipStar {
     pub triple: String,
     /// Its compile flags, less those that choose a target or a driver.
     pub(crate) flags: Vec<String>,
-    /// Whether it was built to use `llvm-spirv` although its clang has a backend.
-    pub(crate) wants_translator: bool,
+    /// What its `hipcc` emits with: the translator, unless it was built for LLVM's backend.
+    pub(crate) emitter: EmitterChoice,
 }
 
 /// The starts of the recorded flags that the plan has its own answer to.
@@ -55,16 +56,14 @@ impl ChipStar {
             .iter()
             .find_map(|flag| flag.strip_prefix("--offload="))?
             .to_owned();
-        let wants_translator = flags
-            .iter()
-            .any(|flag| flag == "-fno-integrated-objemitter");
+        let emitter = EmitterChoice::last_in(&flags).unwrap_or(EmitterChoice::Translator);
         flags.retain(|flag| !REPLACED.iter().any(|start| flag.starts_with(start)));
         Some(Self {
             root: root.to_owned(),
             clang_dir: value("HIP_CLANG_PATH")?.into(),
             triple,
             flags,
-            wants_translator,
+            emitter,
         })
     }
 
@@ -107,6 +106,22 @@ mod tests {
         let install = ChipStar::parse("/new place".into(), info).unwrap();
         assert_eq!(install.flags, ["-DA=", "-include", "/new place/fixups.h"]);
         assert_eq!(install.spirv_version(), "1.3");
+    }
+
+    #[test]
+    fn only_an_install_that_records_the_backend_uses_it() {
+        for (recorded, emitter) in [
+            ("", EmitterChoice::Translator),
+            ("-fno-integrated-objemitter", EmitterChoice::Translator),
+            ("-fintegrated-objemitter", EmitterChoice::Backend),
+        ] {
+            let info = format!(
+                "HIP_PATH=/chip\nHIP_RUNTIME=spirv\nHIP_CLANG_PATH=/llvm/bin\n\
+                 HIP_OFFLOAD_COMPILE_OPTIONS=--offload=spirv64 {recorded}"
+            );
+            let install = ChipStar::parse("/chip".into(), &info).unwrap();
+            assert_eq!((install.emitter, install.flags), (emitter, Vec::new()));
+        }
     }
 
     #[test]

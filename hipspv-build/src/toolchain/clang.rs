@@ -1,6 +1,7 @@
 //! One clang, and what it can do.
 
-use std::env::consts::{DLL_SUFFIX, EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::io;
 use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -77,15 +78,16 @@ impl Clang {
             )
         };
         let (description, version) = report.lines().find_map(version_in).ok_or_else(unreadable)?;
+        if description.starts_with("Apple ") {
+            return Err(ToolchainError::Apple(path.to_owned()));
+        }
         if version < ToolchainError::OLDEST_CLANG {
             return Err(ToolchainError::TooOld {
                 clang: path.to_owned(),
                 version,
             });
         }
-        let real = path
-            .canonicalize_utf8()
-            .map_err(|error| broken(error.to_string()))?;
+        let real = real_path(path).map_err(|error| broken(error.to_string()))?;
         let processors = report
             .lines()
             .map(str::trim)
@@ -137,11 +139,14 @@ impl Clang {
         let names = [
             format!("libclang-{version}.so.1"),
             format!("libclang.so.{version}.1"),
-            format!("libclang{DLL_SUFFIX}"),
-            // The version of its C API, by which conda-forge names it.
-            "libclang.so.13".to_owned(),
-            "libclang.13.dylib".to_owned(),
+            // conda-forge names it by the version of its C API. There `libclang.dll` only forwards
+            // to this file, which Windows would not look for beside it.
             "libclang-13.dll".to_owned(),
+            "libclang.dll".to_owned(),
+            "libclang.so".to_owned(),
+            "libclang.so.13".to_owned(),
+            "libclang.dylib".to_owned(),
+            "libclang.13.dylib".to_owned(),
         ];
         let mut known = names.iter().map(|name| folder.join(name));
         let is_versioned = |path: &Utf8PathBuf| {
@@ -170,6 +175,22 @@ pub(super) fn program_in(folder: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
     Some(folder.join(format!("{name}{EXE_SUFFIX}"))).filter(|path| path.is_file())
 }
 
+/// `path` with its links resolved. Windows then gives a form in which `/` and `..` mean nothing,
+/// and clang adds both to the folders that it is told of, so this returns the ordinary form.
+pub(super) fn real_path(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
+    path.canonicalize_utf8().map(ordinary)
+}
+
+fn ordinary(path: Utf8PathBuf) -> Utf8PathBuf {
+    match path.as_str().strip_prefix(r"\\?\") {
+        Some(rest) => match rest.strip_prefix(r"UNC\") {
+            Some(share) => format!(r"\\{share}").into(),
+            None => rest.into(),
+        },
+        None => path,
+    }
+}
+
 fn version_in(line: &str) -> Option<(&str, u32)> {
     let (_, version) = line.split_once("clang version ")?;
     Some((line, version.split('.').next()?.parse().ok()?))
@@ -178,4 +199,41 @@ fn version_in(line: &str) -> Option<(&str, u32)> {
 fn resource_dir_in(line: &str) -> Option<Utf8PathBuf> {
     let (_, rest) = line.split_once(" -resource-dir ")?;
     shlex::Shlex::new(rest).next().map(Into::into)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resolved_windows_path_gets_its_ordinary_form() {
+        assert_eq!(ordinary(r"\\?\C:\llvm\bin".into()), r"C:\llvm\bin");
+        assert_eq!(ordinary(r"\\?\UNC\host\llvm".into()), r"\\host\llvm");
+    }
+
+    #[test]
+    fn the_library_itself_is_chosen_and_not_one_that_forwards_to_it() {
+        for (installed, chosen) in [
+            (&["bin/libclang.dll", "bin/libclang-13.dll"][..], 1),
+            (&["bin/libclang.dll", "lib/libclang.lib"], 0),
+            (&["lib/libclang-cpp.dylib", "lib/libclang.13.dylib"], 1),
+            (&["lib/libclang.so.22.0git"], 0),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let root = Utf8Path::from_path(folder.path()).unwrap();
+            for name in installed {
+                files::write(&root.join(name), "").unwrap();
+            }
+            let clang = Clang {
+                path: root.join("bin/clang"),
+                version: 22,
+                description: String::new(),
+                bin_dir: root.join("bin"),
+                resource_dir: root.join("lib/clang/22"),
+                has_spirv_backend: true,
+                amd_processors: Vec::new(),
+            };
+            assert_eq!(clang.libclang(), Some(root.join(installed[chosen])));
+        }
+    }
 }

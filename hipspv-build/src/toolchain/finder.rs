@@ -4,18 +4,23 @@ use camino::Utf8PathBuf;
 use hipspv_format::target::{AmdTarget, Target};
 
 use super::chipstar::ChipStar;
-use super::clang::{Clang, program_in};
+use super::clang::Clang;
 use super::compiler::{Compiler, Toolchain};
+use super::device_libraries::DeviceLibraries;
 use super::locate::{Places, clangs_in};
 use super::pipeline::{AmdCodeObject, AmdSpirv, BuiltinSpirv, ChipStarSpirv, Emitter, Pipeline};
-use super::rocm::{DeviceLibraries, Rocm};
+use super::rocm::Rocm;
 use super::support::Support;
+use super::tools::Tools;
 use crate::Error;
 use crate::cache::Store;
 use crate::env::Env;
 use crate::error::{Part, Tool, ToolchainError};
 use crate::host::Cxx;
-use crate::settings::{SdkChoice, Settings, TargetError};
+use crate::settings::{EmitterChoice, SdkChoice, Settings, TargetError};
+
+/// The first clang that makes `amdgcnspirv` with LLVM's backend unless it is told otherwise.
+const FIRST_WITH_AMD_SPIRV_BACKEND: u32 = 23;
 
 /// Looks for what is installed.
 pub(crate) struct Finder<'a> {
@@ -23,8 +28,6 @@ pub(crate) struct Finder<'a> {
     places: Places,
     store: &'a Store,
     pub(crate) sdk: SdkChoice,
-    /// Whether SPIR-V must come from `llvm-spirv`.
-    pub(crate) translator: bool,
     /// Whether the linker must read clang's bitcode.
     pub(crate) rdc: bool,
     /// Whether a ROCm that the user did not name may be used.
@@ -38,7 +41,6 @@ impl<'a> Finder<'a> {
             places: Places::from_env(env),
             store,
             sdk,
-            translator: false,
             rdc: false,
             may_guess_rocm: true,
         }
@@ -52,7 +54,8 @@ impl<'a> Finder<'a> {
         support: Support,
         warnings: &mut Vec<String>,
     ) -> Result<Toolchain, Error> {
-        let named = settings.targets.iter().map(|target| self.compiler(target));
+        let compiler = |target| self.compiler(target, settings.emitter(target));
+        let named = settings.targets.iter().map(compiler);
         let mut compilers = named.collect::<Result<Vec<_>, _>>()?;
         for gpu in &settings.native {
             if compilers
@@ -61,7 +64,7 @@ impl<'a> Finder<'a> {
             {
                 continue;
             }
-            match self.compiler(gpu) {
+            match compiler(gpu) {
                 Ok(compiler) => compilers.push(compiler),
                 Err(error) if settings.targets.is_empty() => return Err(error),
                 Err(error) => {
@@ -70,12 +73,12 @@ impl<'a> Finder<'a> {
             }
         }
         compilers.sort_by(|a, b| a.target.cmp(&b.target));
-        if settings.context.host.is_windows() || cfg!(windows) {
-            for compiler in &mut compilers {
-                if let Pipeline::AmdCodeObject(AmdCodeObject { libraries, .. }) =
-                    &mut compiler.pipeline
-                {
-                    libraries.folder = support.for_any_wchar(&libraries.folder)?;
+        let involves_windows = settings.context.host.is_windows() || cfg!(windows);
+        for compiler in &mut compilers {
+            if let Pipeline::AmdCodeObject(amd) = &mut compiler.pipeline {
+                let stand_ins = amd.libraries.stand_ins(&amd.target, &compiler.clang);
+                if involves_windows || !stand_ins.is_empty() {
+                    amd.libraries.folder = support.adapted(&amd.libraries.folder, &stand_ins)?;
                 }
             }
         }
@@ -101,39 +104,44 @@ impl<'a> Finder<'a> {
         })
     }
 
-    pub(crate) fn compiler(&self, target: &Target) -> Result<Compiler, Error> {
+    /// What compiles `target`. If that is SPIR-V, the user may have `asked` for an emitter.
+    pub(crate) fn compiler(
+        &self,
+        target: &Target,
+        asked: Option<EmitterChoice>,
+    ) -> Result<Compiler, Error> {
         match target {
             Target::Spirv => match self.chipstar()? {
-                Some(install) => self.with_chipstar(install),
-                None => self.with_first_fit(target, |clang| {
-                    let emitter = self.emitter(clang, false)?;
-                    Ok(Pipeline::BuiltinSpirv(BuiltinSpirv { emitter }))
-                }),
+                Some(install) => self.with_chipstar(install, asked),
+                None => self.for_builtin_spirv(asked),
             },
             Target::Amd(amd) => {
                 let rocm = self.rocm()?;
-                self.with_first_fit(target, |clang| {
+                self.with_first_fit(target, rocm.as_ref(), |clang| {
                     self.amd_code_object(amd, clang, rocm.as_ref())
                 })
             }
             Target::AmdSpirv => {
                 let rocm = self.rocm()?;
-                self.with_first_fit(target, |clang| {
-                    let (rocm, emitter) = (rocm.clone(), self.emitter(clang, false)?);
+                self.with_first_fit(target, rocm.as_ref(), |clang| {
+                    let (rocm, emitter) = (rocm.clone(), self.amd_emitter(clang, asked)?);
                     Ok(Pipeline::AmdSpirv(AmdSpirv { rocm, emitter }))
                 })
             }
         }
     }
 
-    /// Every clang that could be chosen, best first.
-    pub(crate) fn clangs(&self) -> Box<dyn Iterator<Item = Result<Clang, ToolchainError>> + '_> {
+    /// Every clang that could be chosen, best first. That of `sdk` is the best.
+    pub(crate) fn clangs(
+        &self,
+        sdk: Option<&Rocm>,
+    ) -> Box<dyn Iterator<Item = Result<Clang, ToolchainError>> + '_> {
         let probe = |path: Utf8PathBuf| Clang::probe(&path, self.store);
         let mut seen = std::collections::HashSet::new();
         let is_new = move |path: &Utf8PathBuf| seen.insert(path.canonicalize().ok());
         match self.places.named_clang().transpose() {
             Some(named) => Box::new([named.and_then(probe)].into_iter()),
-            None => Box::new(self.places.clangs().filter(is_new).map(probe)),
+            None => Box::new(self.places.clangs(sdk).filter(is_new).map(probe)),
         }
     }
 
@@ -178,11 +186,12 @@ impl<'a> Finder<'a> {
     fn with_first_fit(
         &self,
         target: &Target,
+        sdk: Option<&Rocm>,
         pipeline: impl Fn(&Clang) -> Result<Pipeline, Error>,
     ) -> Result<Compiler, Error> {
         let equip = |clang| self.equip(target, pipeline(&clang)?, clang);
         let (mut unfit, mut broken) = (None, None);
-        for clang in self.clangs() {
+        for clang in self.clangs(sdk) {
             match clang.map(equip) {
                 Ok(Ok(compiler)) => return Ok(compiler),
                 Ok(Err(error)) => unfit = unfit.or(Some(error)),
@@ -192,17 +201,34 @@ impl<'a> Finder<'a> {
         Err(unfit.unwrap_or_else(|| broken.unwrap_or(ToolchainError::NoClang).into()))
     }
 
-    fn with_chipstar(&self, install: ChipStar) -> Result<Compiler, Error> {
+    /// AMD's translator is made for `amdgcnspirv`, so here it is the last resort.
+    fn for_builtin_spirv(&self, asked: Option<EmitterChoice>) -> Result<Compiler, Error> {
+        let with = |translator: fn(&Tools) -> Option<Utf8PathBuf>| {
+            self.with_first_fit(&Target::Spirv, None, |clang| {
+                let emitter = emitter(clang, asked, || translator(&self.tools(clang)))?;
+                Ok(Pipeline::BuiltinSpirv(BuiltinSpirv { emitter }))
+            })
+        };
+        with(|tools| tools.translator())
+            .or_else(|error| with(|tools| tools.amd_translator()).map_err(|_| error))
+    }
+
+    fn with_chipstar(
+        &self,
+        install: ChipStar,
+        asked: Option<EmitterChoice>,
+    ) -> Result<Compiler, Error> {
         let own = clangs_in(&install.clang_dir).into_iter().next();
         let path = own.or(self.places.named_clang()?);
         let path = path
             .ok_or_else(|| ToolchainError::IncompleteChipStar(install.clang_dir.join("clang")))?;
         let clang = Clang::probe(&path, self.store)?;
+        let choice = asked.unwrap_or(install.emitter);
         let chipstar = ChipStarSpirv {
             device_library: install.device_library()?,
             pass_plugin: install.pass_plugin()?,
             opt: clang.require(Tool::Opt)?,
-            emitter: self.emitter(&clang, install.wants_translator)?,
+            emitter: emitter(&clang, Some(choice), || self.tools(&clang).translator())?,
             install,
         };
         self.equip(&Target::Spirv, Pipeline::ChipStarSpirv(chipstar), clang)
@@ -229,35 +255,25 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn emitter(
+    fn tools<'t>(&'t self, clang: &'t Clang) -> Tools<'t> {
+        Tools {
+            clang,
+            places: &self.places,
+            store: self.store,
+        }
+    }
+
+    /// The emitter for `amdgcnspirv`. ROCm reads back what its own clang makes by default.
+    fn amd_emitter(
         &self,
         clang: &Clang,
-        sdk_wants_translator: bool,
+        asked: Option<EmitterChoice>,
     ) -> Result<Emitter, ToolchainError> {
-        let is_asked = self.translator || sdk_wants_translator;
-        if clang.has_spirv_backend && !is_asked {
-            return Ok(Emitter::Llvm);
-        }
-        // The translator is a project of its own, so it is often not beside clang.
-        let setup = self.places.setup.iter().map(|prefix| prefix.join("bin"));
-        let folders: Vec<_> = [clang.bin_dir.clone()]
-            .into_iter()
-            .chain(self.places.path.clone())
-            .chain(setup)
-            .collect();
-        let plain = Tool::LlvmSpirv.name();
-        let names = [format!("{plain}-{}", clang.version), plain.to_owned()];
-        let found = names
-            .iter()
-            .find_map(|name| folders.iter().find_map(|folder| program_in(folder, name)));
-        let part = if is_asked {
-            Part::Translator
-        } else {
-            Part::SpirvEmitter
-        };
-        found
-            .map(Emitter::Translator)
-            .ok_or_else(|| clang.lacks(part))
+        let tools = self.tools(clang);
+        let own = tools.amd_translator();
+        let is_default = own.is_some() && clang.version < FIRST_WITH_AMD_SPIRV_BACKEND;
+        let choice = asked.or(is_default.then_some(EmitterChoice::Translator));
+        emitter(clang, choice, || own.or_else(|| tools.translator()))
     }
 
     fn amd_code_object(
@@ -275,19 +291,31 @@ impl<'a> Finder<'a> {
                 TargetError::unknown_processor(&target.processor, clang.version, known).into(),
             );
         }
-        // Any lld links machine code, but only the compiler's own is sure to read its bitcode.
-        let other_lld = || {
-            let mut others = self.places.clangs().filter(|_| !self.rdc);
-            others.find_map(|path| Clang::probe(&path, self.store).ok()?.tool(Tool::Lld))
-        };
+        let lld = self.tools(clang).lld(self.rdc);
         Ok(Pipeline::AmdCodeObject(AmdCodeObject {
             target: target.clone(),
             rocm: rocm.cloned(),
-            lld: clang
-                .require(Tool::Lld)
-                .or_else(|error| other_lld().ok_or(error))?,
+            lld: lld.ok_or_else(|| clang.lacks(Part::Tool(Tool::Lld)))?,
             libraries: DeviceLibraries::find(target, clang, rocm, &self.places)?,
         }))
+    }
+}
+
+/// The emitter that `choice` names. Without one, that is the backend if `clang` has it.
+fn emitter(
+    clang: &Clang,
+    choice: Option<EmitterChoice>,
+    translator: impl FnOnce() -> Option<Utf8PathBuf>,
+) -> Result<Emitter, ToolchainError> {
+    let translator_or = |part| {
+        let found = translator().map(Emitter::Translator);
+        found.ok_or_else(|| clang.lacks(part))
+    };
+    match (choice, clang.has_spirv_backend) {
+        (Some(EmitterChoice::Translator), _) => translator_or(Part::Translator),
+        (_, true) => Ok(Emitter::Llvm),
+        (Some(EmitterChoice::Backend), false) => Err(clang.lacks(Part::SpirvBackend)),
+        (None, false) => translator_or(Part::SpirvEmitter),
     }
 }
 

@@ -3,12 +3,19 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::home;
 
-use super::clang::program_in;
+use super::clang::{program_in, real_path};
+use super::rocm::Rocm;
 use crate::env::{self, Env};
 use crate::error::ToolchainError;
 use crate::files;
 use crate::library::Link;
 use crate::settings::Runtime;
+
+/// Where AMD, TheRock and Fedora keep ROCm's own LLVM.
+pub(super) const LLVM_IN_SDK: [&str; 3] = ["llvm", "lib/llvm", "lib64/rocm/llvm"];
+
+/// Homebrew's default prefixes, on Apple's processors and on Intel's.
+const HOMEBREW_ON_MACOS: [&str; 2] = ["/opt/homebrew", "/usr/local"];
 
 /// What the environment says about where things are.
 #[derive(Debug)]
@@ -22,7 +29,9 @@ pub(super) struct Places {
     pub(super) other_roots: Vec<Utf8PathBuf>,
     /// The prefix that `cargo hipspv setup` filled.
     pub(super) setup: Option<Utf8PathBuf>,
-    pub(super) path: Vec<Utf8PathBuf>,
+    path: Vec<Utf8PathBuf>,
+    /// Homebrew's prefixes. It keeps its LLVM off `PATH`.
+    homebrew: Vec<Utf8PathBuf>,
 }
 
 impl Places {
@@ -38,8 +47,8 @@ impl Places {
             format!("{name}.lib"),
         ];
         let has_it = |folder: &Utf8PathBuf| files.iter().any(|file| folder.join(file).exists());
-        let roots = self.named_roots.iter().chain(&self.other_roots);
-        match roots.map(|root| root.join("lib")).find(has_it) {
+        let library_folders = |root: &Utf8PathBuf| ["lib", "lib64"].map(|lib| root.join(lib));
+        match self.roots().flat_map(library_folders).find(has_it) {
             Some(folder) => Link::Shared { name, folder },
             None => Link::System(name),
         }
@@ -52,14 +61,14 @@ impl Places {
             .iter()
             .filter_map(|folder| program_in(folder, "hipconfig"));
         let installs = hipconfigs.filter_map(|tool| {
-            Some(
-                tool.canonicalize_utf8()
-                    .ok()?
-                    .parent()?
-                    .parent()?
-                    .to_owned(),
-            )
+            let real = real_path(&tool).ok()?;
+            Some(real.parent()?.parent()?.to_owned())
         });
+        // Like `PATH`, this differs between shells and editors, and so is not watched.
+        let homebrew = env::unwatched("HOMEBREW_PREFIX");
+        let usual = HOMEBREW_ON_MACOS
+            .iter()
+            .filter(|_| cfg!(target_os = "macos"));
         Self {
             hip_clang_path: env.path("HIP_CLANG_PATH"),
             device_lib_path: env.path("HIP_DEVICE_LIB_PATH"),
@@ -72,6 +81,9 @@ impl Places {
                 .chain(["/opt/rocm".into(), "/usr".into()])
                 .collect(),
             setup: home::installed_toolchain().and_then(|prefix| prefix.try_into().ok()),
+            homebrew: (homebrew.map(Into::into).into_iter())
+                .chain(usual.map(Into::into))
+                .collect(),
             path,
         }
     }
@@ -90,21 +102,38 @@ impl Places {
         self.hip_clang_path.as_ref().map(find).transpose()
     }
 
-    /// Every other clang, best first. Folders are read only as far as is needed.
-    pub(super) fn clangs(&self) -> impl Iterator<Item = Utf8PathBuf> {
-        let of_sdk =
-            |root: &Utf8PathBuf| ["llvm/bin", "lib/llvm/bin", "bin"].map(|bin| root.join(bin));
-        let of_setup = self
-            .setup
-            .iter()
-            .flat_map(|prefix| [prefix.join("bin"), prefix.join("Library/bin")]);
-        (self.named_roots.iter().flat_map(of_sdk))
-            .chain(of_setup)
-            .chain(self.path.iter().cloned())
-            .chain(self.other_roots.iter().flat_map(of_sdk))
+    /// Every other clang, best first, starting with that of `sdk`. Folders are read only as far
+    /// as is needed.
+    pub(super) fn clangs(&self, sdk: Option<&Rocm>) -> impl Iterator<Item = Utf8PathBuf> + use<'_> {
+        // The clang in `/usr/bin` is not ROCm's own.
+        let own = sdk.map(|rocm| sdk_programs(&rocm.root, !rocm.is_system()));
+        (own.into_iter().flatten())
+            .chain(self.program_folders())
             .flat_map(|folder| clangs_in(&folder))
             .filter(|path| !is_launcher(path))
     }
+
+    /// The folders that may hold LLVM's programs, best first.
+    pub(super) fn program_folders(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let of_sdk = |root: &Utf8PathBuf| sdk_programs(root, true);
+        let of_setup = |prefix: &Utf8PathBuf| [prefix.join("bin"), prefix.join("Library/bin")];
+        let of_homebrew = |prefix: &Utf8PathBuf| {
+            let older = newest_first(&prefix.join("opt"), "llvm@");
+            let formulae = [prefix.join("opt/llvm")].into_iter().chain(older);
+            formulae.map(|formula| formula.join("bin"))
+        };
+        (self.named_roots.iter().flat_map(of_sdk))
+            .chain(self.setup.iter().flat_map(of_setup))
+            .chain(self.path.iter().cloned())
+            .chain(self.homebrew.iter().flat_map(of_homebrew))
+            .chain(self.other_roots.iter().flat_map(of_sdk))
+    }
+}
+
+/// The folders of an SDK's own LLVM. The SDK for Windows has that in its `bin`.
+fn sdk_programs(root: &Utf8Path, with_bin: bool) -> Vec<Utf8PathBuf> {
+    let llvms = LLVM_IN_SDK.into_iter().chain(with_bin.then_some(""));
+    llvms.map(|llvm| root.join(llvm).join("bin")).collect()
 }
 
 /// Whether `path` leads to a compiler cache that poses as clang. It would hide which clang runs,
@@ -119,17 +148,18 @@ fn is_launcher(path: &Utf8Path) -> bool {
 
 /// `clang` in `folder`, then each `clang-N`, newest first.
 pub(super) fn clangs_in(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let version = |path: &Utf8PathBuf| {
-        path.file_stem()?
-            .strip_prefix("clang-")?
-            .parse::<u32>()
-            .ok()
-    };
+    let plain = program_in(folder, "clang");
+    plain
+        .into_iter()
+        .chain(newest_first(folder, "clang-"))
+        .collect()
+}
+
+/// What is in `folder` under a name made of `start` and a version, newest first.
+pub(super) fn newest_first(folder: &Utf8Path, start: &str) -> Vec<Utf8PathBuf> {
+    let version = |path: &Utf8PathBuf| path.file_stem()?.strip_prefix(start)?.parse::<u32>().ok();
     let mut versioned = files::list(folder);
     versioned.retain(|path| version(path).is_some());
     versioned.sort_by_key(|path| std::cmp::Reverse(version(path)));
-    program_in(folder, "clang")
-        .into_iter()
-        .chain(versioned)
-        .collect()
+    versioned
 }

@@ -4,7 +4,8 @@ use camino::Utf8PathBuf;
 use hipspv_format::target::AmdTarget;
 
 use super::chipstar::ChipStar;
-use super::rocm::{DeviceLibraries, Rocm};
+use super::device_libraries::DeviceLibraries;
+use super::rocm::Rocm;
 
 /// A way from a source to a device image.
 ///

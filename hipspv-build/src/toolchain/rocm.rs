@@ -1,11 +1,7 @@
-//! A ROCm install's HIP headers, and ROCm's device libraries.
+//! A ROCm install's HIP headers.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_format::target::AmdTarget;
 
-use super::Clang;
-use super::locate::Places;
-use crate::error::ToolchainError;
 use crate::files;
 
 /// A ROCm install that has HIP's headers.
@@ -50,74 +46,4 @@ impl Rocm {
     pub(crate) fn is_system(&self) -> bool {
         self.root == "/usr"
     }
-}
-
-/// The folder of bitcode that AMD code is linked with, and the code object version to make.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DeviceLibraries {
-    /// The folder that holds `ocml.bc`.
-    pub folder: Utf8PathBuf,
-    /// The version that the widest range of runtimes loads, of those that the libraries allow.
-    pub code_object_version: u32,
-}
-
-impl DeviceLibraries {
-    /// The first libraries that serve `target`. Those of the SDK whose headers are used, if any,
-    /// come before those that go with the compiler.
-    pub(super) fn find(
-        target: &AmdTarget,
-        clang: &Clang,
-        sdk: Option<&Rocm>,
-        places: &Places,
-    ) -> Result<Self, ToolchainError> {
-        let beside_clang = [clang.resource_dir.as_path(), clang.lib_dir()];
-        let mut folders: Vec<Utf8PathBuf> = match &places.device_lib_path {
-            Some(named) => vec![named.clone()],
-            None => (sdk.map(|rocm| rocm.root.as_path()).into_iter())
-                .chain(places.named_roots.iter().map(Utf8PathBuf::as_path))
-                .chain(beside_clang)
-                .chain(
-                    places
-                        .setup
-                        .iter()
-                        .chain(&places.other_roots)
-                        .map(Utf8PathBuf::as_path),
-                )
-                .flat_map(layouts)
-                .collect(),
-        };
-        let mut seen = std::collections::HashSet::new();
-        folders.retain(|folder| folder.join("ocml.bc").is_file() && seen.insert(folder.clone()));
-        let found = folders
-            .iter()
-            .find_map(|folder| Self::serving(target, folder));
-        found.ok_or_else(|| ToolchainError::NoDeviceLibraries {
-            processor: target.processor.clone(),
-            too_old: folders,
-        })
-    }
-
-    fn serving(target: &AmdTarget, folder: &Utf8Path) -> Option<Self> {
-        let has = |name: String| folder.join(name).is_file();
-        let isa = target.processor.trim_start_matches("gfx");
-        // Version 5 loads from ROCm 5.2 on. Generic targets need version 6, and so ROCm 6.3.
-        let versions: &[u32] = if target.is_generic() {
-            &[6]
-        } else {
-            &[5, 6, 4]
-        };
-        let version = versions
-            .iter()
-            .find(|version| has(format!("oclc_abi_version_{version}00.bc")))?;
-        has(format!("oclc_isa_version_{isa}.bc")).then(|| Self {
-            folder: folder.to_owned(),
-            code_object_version: *version,
-        })
-    }
-}
-
-/// Where AMD and its Windows SDK, conda-forge, and Debian put the bitcode.
-fn layouts(root: &Utf8Path) -> [Utf8PathBuf; 4] {
-    let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
-    ["", "lib", "Library/lib", &multiarch].map(|lib| root.join(lib).join("amdgcn/bitcode"))
 }

@@ -64,25 +64,30 @@ impl Support {
         self.add(&name, |path| ensure(path, &text))
     }
 
-    /// A copy of the folder of ROCm's device `libraries` that links with code for any host.
+    /// A copy of the folder of ROCm's device `libraries` that links with code for any host, and
+    /// that has the `added` files too, each under its new name.
     ///
-    /// They use no `wchar_t`, but record its size where they were built, and LLVM links no
-    /// modules that disagree on that. Bitcode holds the record's name as plain bytes, so another
-    /// name of the same length disarms it.
-    pub(super) fn for_any_wchar(&self, libraries: &Utf8Path) -> Result<Utf8PathBuf, FileError> {
+    /// The libraries use no `wchar_t`, but record its size where they were built, and LLVM links
+    /// no modules that disagree on that. Bitcode holds the record's name as plain bytes, so
+    /// another name of the same length disarms it.
+    pub(super) fn adapted(
+        &self,
+        libraries: &Utf8Path,
+        added: &[(&str, Utf8PathBuf)],
+    ) -> Result<Utf8PathBuf, FileError> {
         const RECORD: &[u8] = b"wchar_size";
+        let listed = files::list(libraries);
+        let own = listed.iter().filter(|path| path.extension() == Some("bc"));
+        let own = own.filter_map(|path| Some((path.file_name()?, path)));
         let mut copies = Vec::new();
         let mut digests = Vec::new();
-        for path in files::list(libraries) {
-            let Some(name) = path.file_name().filter(|name| name.ends_with(".bc")) else {
-                continue;
-            };
-            let mut bitcode = files::read(&path)?;
+        for (name, path) in own.chain(added.iter().map(|(name, path)| (*name, path))) {
+            let mut bitcode = files::read(path)?;
             digests.push(format!("{name} {}", Digest::of(&bitcode)));
             if let Some(at) = memchr::memmem::find(&bitcode, RECORD) {
                 bitcode[at..][..RECORD.len()].copy_from_slice(b"wchar_libs");
             }
-            copies.push((name.to_owned(), bitcode));
+            copies.push((name, bitcode));
         }
         let name = format!("bitcode/{}", Digest::of_list(&digests).short());
         self.add(&name, |folder| {

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use hipspv_tests::Project;
+use hipspv_tests::tools::{self, Prefix};
 
 /// A project whose kernel and host code both need the header `sdk.h`.
 fn project(name: &str, target: &str) -> Project {
@@ -47,6 +48,19 @@ fn sdkroot_and_sysroots_are_used() {
         let value = format!("{flag}{}", project.join("sdk"));
         project.write("sdk/usr/include/sdk.h", HEADER);
         project.env(variable, value).build();
+    }
+}
+
+/// Apple's headers choose types and declarations by these macros.
+#[test]
+fn every_pass_for_a_mac_knows_that_it_is_for_one() {
+    let mut project = project("conventions-target-os", "aarch64-apple-darwin");
+    let check = "static_assert(TARGET_OS_MAC && TARGET_OS_OSX && !TARGET_OS_IPHONE);";
+    project.write("sdk.h", format!("{check}\n{HEADER}"));
+    project.env("HIPSPV_TARGETS", "spirv64 gfx1100 amdgcnspirv");
+    for clang in [tools::llvm("clang"), Prefix::Clang23.join("bin")] {
+        let built = project.env("HIP_CLANG_PATH", clang).build();
+        assert_eq!(built.warnings(), [""; 0]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bad_days;
 mod cache;
+mod driver_flags;
 mod messages;
 mod prebuilt;
 mod rebuilds;

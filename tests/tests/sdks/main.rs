@@ -2,11 +2,17 @@
 
 mod chipstar;
 mod clangs;
+mod emitters;
+mod layouts;
 mod libraries;
+mod new_driver;
 mod rocm;
 
-use camino::Utf8PathBuf;
-use hipspv_tests::{Project, tools};
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_tests::{Folder, Project, tools};
 
 /// Writes 100 + 1 + 2 + ... + 64, through shared memory, a barrier, maths and an atomic.
 const SUM: &str = "#include <hip/hip_runtime.h>
@@ -44,6 +50,29 @@ fn clang_dir(version: u32) -> Utf8PathBuf {
         22 => tools::toolchain("bin"),
         _ => tools::Prefix::Clang23.join("bin"),
     }
+}
+
+/// Writes a program that runs these shell commands, and returns its path.
+fn script(folder: &Folder, path: &str, commands: &str) -> Utf8PathBuf {
+    let path = folder
+        .write(path, format!("#!/bin/sh\n{commands}\n"))
+        .join(path);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+}
+
+/// Puts this version of clang in the folder `bin`, without the tools that are really beside it.
+fn wrap(folder: &Folder, bin: &str, version: u32) -> Utf8PathBuf {
+    let commands = format!("exec '{}/clang' \"$@\"", clang_dir(version));
+    script(folder, &format!("{bin}/clang"), &commands)
+}
+
+/// Makes a symbolic link to `target`, and returns its path.
+fn link(folder: &Folder, path: &str, target: &Utf8Path) -> Utf8PathBuf {
+    let path = folder.join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    symlink(target, &path).unwrap();
+    path
 }
 
 fn contains(bytes: &[u8], text: &str) -> bool {

@@ -6,13 +6,17 @@
 //!   visibility would keep it private ([`privacy`]).
 //! - It swaps clang's wrapper for the module's. Clang before 23 puts its own in sections that
 //!   Mach-O cannot have, and gives each file of a module a handle of its own.
+//!
+//! Code that lists its kernels instead of registering them first gets a constructor ([`entries`]).
 
+mod entries;
 mod forward;
 mod global;
 mod privacy;
 
 use std::collections::{HashMap, HashSet};
 
+pub(crate) use self::entries::register_entries;
 use self::global::{Class, Global, Linkage};
 use super::Symbols;
 use super::symbols::ANCHOR_PREFIX;

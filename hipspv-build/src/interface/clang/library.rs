@@ -30,7 +30,7 @@ impl Libclang {
             return Ok(*library);
         }
         // SAFETY: the toolchain's libclang runs nothing at its start but LLVM's own set-up.
-        let library = unsafe { Library::new(path) }.map_err(|error| Error::Load {
+        let library = unsafe { open(path) }.map_err(|error| Error::Load {
             path: path.to_owned(),
             reason: error.to_string(),
         })?;
@@ -42,6 +42,28 @@ impl Libclang {
     /// Has this thread's calls go to this library from now on.
     pub(super) fn activate(self) {
         ACTIVE.set(Some(self));
+    }
+}
+
+/// Opens the library at `path`. Windows looks for the libraries that it needs beside it only if it
+/// is asked to, and only if the path has no forward slashes.
+///
+/// # Safety
+///
+/// As [`Library::new`].
+unsafe fn open(path: &Utf8Path) -> Result<Library, libloading::Error> {
+    #[cfg(windows)]
+    {
+        use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH};
+        let path = path.as_str().replace('/', r"\");
+        // SAFETY: the caller vouches for the library.
+        unsafe { windows::Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }
+            .map(Into::into)
+    }
+    #[cfg(not(windows))]
+    // SAFETY: the caller vouches for the library.
+    unsafe {
+        Library::new(path)
     }
 }
 

@@ -10,7 +10,7 @@ use super::recipe::{Libraries, Reading, Recipe, owned};
 use super::spirv;
 use crate::host_target::HostTarget;
 use crate::plan::graph::Plan;
-use crate::plan::image::{Dialect, Image};
+use crate::plan::image::{ANY_PLATFORM, Dialect, Image};
 use crate::plan::optimizer::FOR_COOPERATING_THREADS;
 use crate::plan::pass::Pass;
 use crate::plan::step::{Stage, Step};
@@ -80,7 +80,7 @@ impl Recipe for BuiltinSpirv {
         ]);
         if let Emitter::Llvm = self.emitter {
             // Every device pass has this, so that they can share precompiled headers.
-            let triple = format!("spirv64v{VERSION}-unknown-unknown");
+            let triple = format!("spirv64v{VERSION}-{ANY_PLATFORM}");
             flags.extend(owned(&["-Xclang", "-triple", "-Xclang", &triple]));
         }
         flags
@@ -95,6 +95,7 @@ impl Recipe for BuiltinSpirv {
         let dialect = Dialect {
             emitter: &self.emitter,
             version: VERSION,
+            platform: ANY_PLATFORM,
             extensions: &names,
         };
         let (direct, assembly) = starts(plan, image, &dialect);
@@ -186,7 +187,7 @@ fn starts(plan: &mut Plan, image: &Image, dialect: &Dialect) -> (Step, Step) {
     // The driver knows no way from HIP to the backend, but the front end does.
     let allowed = format!("-spirv-ext={}", dialect.extensions.join(","));
     let one_process = [
-        "-c",
+        "-S",
         "-emit-llvm",
         "-Xclang",
         "-emit-obj",

@@ -7,20 +7,52 @@ use super::spirv;
 use crate::host_target::HostTarget;
 use crate::plan::command::Command;
 use crate::plan::graph::Plan;
-use crate::plan::image::{Dialect, Image};
+use crate::plan::image::{ANY_PLATFORM, Dialect, Image};
 use crate::plan::step::Stage;
 use crate::plan::task::Task;
-use crate::toolchain::{ChipStarSpirv, Clang};
+use crate::toolchain::{ChipStarSpirv, Clang, Emitter};
 
 /// The first clang that knows chipStar's own triple.
 const FIRST_WITH_CHIPSTAR_TRIPLE: u32 = 22;
 
-/// All that chipStar's runtime and its drivers are known to take.
-const EXTENSIONS: &[&str] = &[
+/// The first clang whose backend makes valid debug information.
+const FIRST_WITH_DEBUG_INFORMATION: u32 = 23;
+
+/// The extensions that chipStar's own clang allows.
+const EXTENSIONS: [&str; 4] = [
     "+SPV_INTEL_function_pointers",
     "+SPV_INTEL_subgroups",
+    "+SPV_KHR_bit_instructions",
     "+SPV_EXT_shader_atomic_float_add",
 ];
+
+impl ChipStarSpirv {
+    /// The install's triple. An older clang compiles for plain `spirv64`, which differs from that
+    /// only in name.
+    fn triple(&self, clang: &Clang) -> &str {
+        if clang.version >= FIRST_WITH_CHIPSTAR_TRIPLE {
+            &self.install.triple
+        } else {
+            "spirv64"
+        }
+    }
+
+    /// What the emitter may use. It uses an extension only for code that it would otherwise refuse.
+    fn extensions(&self, clang: &Clang) -> Vec<&'static str> {
+        // The `assert` of chipStar 1.3 has its format outside the constant address space.
+        let printf = "+SPV_EXT_relaxed_printf_string_address_space";
+        // The passes of chipStar 1.2 leave the odd widths that the optimiser makes.
+        let odd_widths = "+SPV_INTEL_arbitrary_precision_integers";
+        // Each emitter refuses a name that it does not know.
+        let further: &[&str] = match (&self.emitter, clang.version) {
+            (Emitter::Translator(_), _) => &[printf, odd_widths],
+            (Emitter::Llvm, ..=21) => &[],
+            (Emitter::Llvm, ..FIRST_WITH_DEBUG_INFORMATION) => &[printf],
+            (Emitter::Llvm, _) => &[printf, "+SPV_KHR_non_semantic_info"],
+        };
+        [&EXTENSIONS, further].concat()
+    }
+}
 
 impl Recipe for ChipStarSpirv {
     fn host_flags(&self, host: &HostTarget) -> Vec<String> {
@@ -28,16 +60,11 @@ impl Recipe for ChipStarSpirv {
     }
 
     fn offload_flag(&self, clang: &Clang) -> String {
-        if clang.version >= FIRST_WITH_CHIPSTAR_TRIPLE {
-            format!("--offload={}", self.install.triple)
-        } else {
-            spirv::OFFLOAD_FLAG.to_owned()
-        }
+        format!("--offload={}", self.triple(clang))
     }
 
     fn device_libraries(&self) -> Libraries {
-        // An older clang compiles for plain `spirv64`, which differs from chipStar's triple only
-        // in name.
+        // The library's triple is not the module's if clang is too old to know it.
         let mut flags = owned(&["-nogpulib", "-Wno-linker-warnings"]);
         let file = self.device_library.as_str();
         flags.extend(owned(&[
@@ -74,7 +101,9 @@ impl Recipe for ChipStarSpirv {
 
     fn image(&self, plan: &mut Plan, image: &Image) -> Utf8PathBuf {
         let bitcode = image.bitcode(plan, &[]);
-        let linked = image.link(plan, "spirv64", &bitcode);
+        let clang = &image.compiler.clang;
+        let triple = self.triple(clang);
+        let linked = image.link(plan, triple, &bitcode);
 
         let lowered = image.file("lowered.bc");
         let passes = Command::new(&self.opt)
@@ -95,7 +124,8 @@ impl Recipe for ChipStarSpirv {
         let dialect = Dialect {
             emitter: &self.emitter,
             version: self.install.spirv_version(),
-            extensions: EXTENSIONS,
+            platform: triple.split_once('-').map_or(ANY_PLATFORM, |(_, it)| it),
+            extensions: &self.extensions(clang),
         };
         let input = plan.add(image.emit(&lowered, &dialect, &image.file("raw.spv")));
 

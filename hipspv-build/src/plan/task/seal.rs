@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use super::error::TaskError;
 use super::text::Text;
 use crate::files;
-use crate::host::{Sealer, Symbols};
+use crate::host::{Sealer, Symbols, register_entries};
 use crate::host_target::HostTarget;
 use crate::interface::Interface;
 use crate::json;
@@ -43,7 +43,8 @@ impl Seal {
         }
         let mut code = Vec::new();
         for file in &self.files {
-            code.push((Symbols::new(&file.module), files::read_text(&file.input)?));
+            let ir = register_entries(files::read_text(&file.input)?);
+            code.push((Symbols::new(&file.module), ir));
         }
         let sealer = Sealer {
             host: &self.host.0,
