@@ -3,8 +3,7 @@
 //! libclang hides the arguments of the attribute that the macro stands for, but shows those of an
 //! annotation, evaluated for each instance of a template. So one is read in place of the other.
 
-use clang_sys::CXCursor_AnnotateAttr;
-
+use super::clang::sys::CXCursor_AnnotateAttr;
 use super::clang::{Cursor, Evaluation};
 
 const ANNOTATION: &str = "hipspv_bound";

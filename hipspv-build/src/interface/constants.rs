@@ -1,7 +1,6 @@
 //! The values of constants.
 
-use clang_sys::*;
-
+use super::clang::sys::*;
 use super::clang::{Cursor, Evaluation};
 use super::types::Types;
 use super::{Constant, Name, Scalar, Type, Value, names, scalars};

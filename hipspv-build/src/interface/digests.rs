@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use blake3::{Hash, Hasher};
-use clang_sys::*;
 
+use super::clang::sys::*;
 use super::clang::{Cursor, File};
 use super::{linking, names};
 

@@ -1,7 +1,6 @@
 //! What the user's files say about headers and views.
 
-use clang_sys::CXCursor_InclusionDirective;
-
+use super::clang::sys::CXCursor_InclusionDirective;
 use super::clang::{Cursor, File};
 use crate::includes;
 

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clang_sys::*;
-
 use super::clang::Cursor;
+use super::clang::sys::*;
 use super::digests::Digests;
 use super::linking::{self, Attributes};
 use super::types::Types;

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use clang_sys::*;
-
 use super::clang::Cursor;
+use super::clang::sys::*;
 use super::types::{self, Types};
 use super::{Field, Name, Obstacle, Record, Type};
 

@@ -1,8 +1,7 @@
 //! Where a function or variable lives, and whether it makes a source need a host pass.
 
-use clang_sys::*;
-
 use super::clang::Cursor;
+use super::clang::sys::*;
 use super::names;
 
 /// The attributes that are written on a declaration.

@@ -1,8 +1,7 @@
 //! The C++ names of declarations, free of paths and the same on every version of clang.
 
-use clang_sys::*;
-
 use super::Name;
+use super::clang::sys::*;
 use super::clang::{Cursor, Ty};
 
 /// How a type with no name is written.

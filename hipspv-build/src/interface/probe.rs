@@ -5,8 +5,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use clang_sys::{CXCursor_MacroDefinition, CXCursor_VarDecl};
-
+use super::clang::sys::{CXCursor_MacroDefinition, CXCursor_VarDecl};
 use super::clang::{Cursor, Libclang};
 use super::types::Types;
 use super::{Constant, Error, Name, Scalar, Type, Value, constants};

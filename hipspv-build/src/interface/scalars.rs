@@ -1,7 +1,6 @@
 //! Numbers, enums, and the typedefs that lead to them.
 
-use clang_sys::*;
-
+use super::clang::sys::*;
 use super::clang::{Cursor, Ty};
 use super::{Enumerator, Obstacle, Scalar, names};
 

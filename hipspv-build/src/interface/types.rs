@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clang_sys::*;
-
+use super::clang::sys::*;
 use super::clang::{Cursor, Ty};
 use super::scalars::{desugar, enum_integer, enumerators, scalar};
 use super::{Definition, Name, Obstacle, Parameter, Prototype, Scalar, Shape, Type};

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use clang_sys::*;
-
 use super::clang::Cursor;
+use super::clang::sys::*;
 use super::linking::{self, Attributes};
 
 /// Whether host code names it, itself or through the user's functions and constants.

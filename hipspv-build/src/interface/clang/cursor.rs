@@ -4,8 +4,7 @@ use std::ffi::{CStr, c_uint};
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
-use clang_sys::*;
-
+use super::sys::*;
 use super::unit::Unit;
 use super::{File, FromRaw, Ty, accessors, call, library};
 

@@ -2,17 +2,17 @@
 
 mod cursor;
 mod library;
+pub(super) mod sys;
 mod ty;
 mod unit;
 
 use std::ffi::{CStr, c_int, c_longlong, c_uint};
 
-use clang_sys::CXString;
-
 use super::Error;
 pub(super) use cursor::{Cursor, Evaluation};
 pub(crate) use library::Libclang;
 use library::call;
+use sys::CXString;
 pub(super) use ty::Ty;
 pub(super) use unit::File;
 

@@ -3,8 +3,7 @@
 use std::ffi::c_uint;
 use std::marker::PhantomData;
 
-use clang_sys::*;
-
+use super::sys::*;
 use super::unit::Unit;
 use super::{Cursor, FromRaw, accessors, call, library};
 

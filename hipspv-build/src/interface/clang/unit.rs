@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use std::{ptr, slice};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clang_sys::*;
 
+use super::sys::*;
 use super::{Cursor, Error, FromRaw, Libclang, call};
 
 /// A translation unit. It cannot leave its thread, where its library is the active one.

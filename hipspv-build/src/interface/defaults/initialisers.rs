@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use clang_sys::*;
-
 use crate::interface::clang::Cursor;
+use crate::interface::clang::sys::*;
 
 /// What one record, without its bases, does when it is made by default.
 pub(super) struct Initialisers {

@@ -10,12 +10,12 @@ mod value;
 use std::collections::HashMap;
 
 use camino::Utf8Path;
-use clang_sys::{CXCursor_UnionDecl, CXCursor_VarDecl};
 
 use self::questions::Questions;
 use self::value::Value;
 use super::clang::{Cursor, Evaluation, Libclang};
 use super::{Definition, Error, Image, Name, Shape, names};
+use crate::interface::clang::sys::{CXCursor_UnionDecl, CXCursor_VarDecl};
 
 /// Private members are read too, and one question's failure must not end the parse.
 const FLAGS: [&str; 4] = [

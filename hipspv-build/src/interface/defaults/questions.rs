@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use clang_sys::*;
-
 use super::initialisers::{Constructor, Initialisers};
 use super::value::{Number, Value};
+use crate::interface::clang::sys::*;
 use crate::interface::clang::{Cursor, Evaluation, Ty};
 use crate::interface::{Repeat, Scalar, layout, names, scalars};
 
