@@ -17,7 +17,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("rdc", builds::rdc),
     ("large", builds::large),
     ("hipcc", builds::hipcc),
-    ("first-build", first_build::measure),
+    ("first-build", first_build::crates),
+    ("first-install", first_build::commands),
     ("runtime", runtime::measure),
     ("registration", runtime::registration),
 ];
