@@ -1,10 +1,11 @@
-//! The engine without a crate.
+//! Runs the engine on sources that belong to no crate.
 
 use anyhow::Result;
 use camino::{Utf8Path, absolute_utf8};
 use hipspv_build::tooling::{self, Context, HostTarget};
 
-/// The setting of a library whose paths are relative to `root`. The host defaults to this machine.
+/// The context for building a library whose paths are relative to `root`. The host defaults to this
+/// machine.
 pub(crate) fn context(
     name: &str,
     root: &Utf8Path,

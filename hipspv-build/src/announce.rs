@@ -8,10 +8,11 @@ use camino::Utf8PathBuf;
 use crate::env;
 use crate::json::{self, Json};
 
-/// The variable that names a file to which build scripts append their progress, a JSON line a step.
+/// The variable that names a file to which build scripts append their progress, as one line of JSON
+/// for each event.
 pub const PROGRESS_VARIABLE: &str = "HIPSPV_PROGRESS_FILE";
 
-/// A library could not be built. This follows its progress in the same file.
+/// A library could not be built. This is written to the same file, after that library's progress.
 #[derive(Clone, Debug)]
 pub struct Failure {
     /// The folder of its package.

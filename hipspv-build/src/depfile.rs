@@ -1,4 +1,5 @@
-//! Asks clang which files it read. Those that it embeds, or only asks about, are among them.
+//! Asks clang which files a compile read. The list includes files that it embedded, and files that
+//! `__has_include` found.
 
 use camino::{Utf8Path, Utf8PathBuf};
 

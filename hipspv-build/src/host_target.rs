@@ -92,7 +92,8 @@ impl HostTarget {
             Arch::X86_64 => &["x86_64"],
             Arch::Aarch64 => &["aarch64", "arm64"],
         };
-        // The usual compiler for musl is a script around one that was built for glibc.
+        // The usual compiler for musl is a script that calls a compiler for glibc, and so reports
+        // glibc's triple.
         let systems: &[&str] = match self.system {
             System::LinuxGnu | System::LinuxMusl => &["linux"],
             System::WindowsMsvc | System::WindowsGnu => &["windows", "mingw"],

@@ -1,5 +1,5 @@
-//! Looks at `#include` lines, to choose what to precompile and where to watch for new headers.
-//! What a source means is never taken from here.
+//! Looks at `#include` lines, to choose what to precompile and where to watch for new headers. This
+//! only scans text, so nothing that decides the meaning of a source relies on it.
 
 use std::collections::BTreeSet;
 
@@ -40,7 +40,7 @@ const FREESTANDING: &[&str] = &[
     "stdint.h",
 ];
 
-/// How many of the user's headers deep a preamble is followed.
+/// How many levels of the user's own headers are searched for a preamble.
 const MAX_DEPTH: usize = 4;
 
 /// Every header name that follows `include`, `include_next` or `__has_include` in `text`.
@@ -93,7 +93,8 @@ fn extend_preamble(
         let (name, after) = header_name(operand)?;
         let beside = file.with_file_name(name);
         if operand.starts_with('"') && beside.is_file() {
-            // Whatever that header does after its own preamble ends ours too.
+            // The source's preamble stops with that header's, because the rest of the header may do
+            // anything.
             return (depth < MAX_DEPTH)
                 .then(|| extend_preamble(&beside, folders, depth + 1, headers))?;
         }
@@ -107,7 +108,8 @@ fn extend_preamble(
 
 /// Whether `name` is a HIP or standard header, and not one in the user's `folders`.
 pub(crate) fn can_precompile(name: &str, folders: &[Utf8PathBuf]) -> bool {
-    // Those who come from `hipcc` often name its include folder.
+    // People who are used to `hipcc` often pass ROCm's include folder with `-I`. Its headers are
+    // still not theirs.
     let is_users =
         |folder: &Utf8PathBuf| folder.join(name).is_file() && !folder.join(RUNTIME_HEADER).exists();
     let is_standard = C_HEADERS.contains(&name) || !name.contains(['.', '/']);
@@ -119,7 +121,8 @@ pub(crate) fn needs_library(name: &str) -> bool {
     !(name.starts_with("hip/") || name.starts_with("hipspv/") || FREESTANDING.contains(&name))
 }
 
-/// Skips `#pragma once`. A macro guard is not skipped: nothing shows that it is one.
+/// Skips `#pragma once`. An `#ifndef` is not skipped, because its first lines cannot show that it
+/// is only an include guard.
 fn skip_guard(text: &str) -> &str {
     let rest = directive(text, "pragma").and_then(|rest| rest.strip_prefix("once"));
     rest.unwrap_or(text)

@@ -1,4 +1,4 @@
-//! What a build results in, whether the engine made it or a crate had it stored.
+//! The result of a build, whether the engine made it or it was stored in the crate.
 
 use camino::Utf8PathBuf;
 use hipspv_format::target::Target;
@@ -15,7 +15,7 @@ pub struct Library {
     pub targets: Vec<Target>,
     /// What else its host code must be linked with, in the linker's order.
     pub links: Vec<Link>,
-    /// What the compilers and the engine had to say, each thing once.
+    /// The warnings of the compilers and the engine, without repeats.
     pub warnings: Vec<String>,
     pub(crate) watched: Watched,
 }

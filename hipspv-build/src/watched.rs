@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What a file is to a build, from the least demanding to the most.
+/// How a build uses a file. Each role needs closer watching than the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
     /// It is part of a toolchain or of the system.
     Installed,
     /// It is the user's.
     Own,
-    /// It is the user's, and even its line ends count.
+    /// It is the user's and is read by `#embed`, so even its line ends affect the result.
     Embedded,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Watched {
 }
 
 impl Watched {
-    /// Adds files or folders that are there. One with several roles keeps the most demanding.
+    /// Adds files or folders that exist. One that is added with several roles keeps the highest.
     pub(crate) fn add(&mut self, role: Role, paths: impl IntoIterator<Item: ToString>) {
         for path in paths {
             let known = self.present.entry(path.to_string()).or_insert(role);

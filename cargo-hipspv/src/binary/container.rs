@@ -68,7 +68,8 @@ pub(super) fn read(file: &[u8]) -> Result<(Format, Vec<Section<'_>>)> {
 
 struct Reader<'a> {
     sections: Vec<Section<'a>>,
-    /// Sections cannot add up to more than the file, unless a corrupt header repeats them.
+    /// How many bytes of the file no section has claimed yet. This stops a corrupt header from
+    /// listing the same bytes over and over.
     unclaimed: usize,
 }
 
@@ -96,7 +97,8 @@ impl<'a> Reader<'a> {
             !archive.is_thin(),
             "it is a thin archive, which only names its members; inspect those"
         );
-        // Members carry no count, so only the index shows that the last ones are missing.
+        // An archive does not record how many members it has, so only its symbol index can show
+        // that it was cut short.
         let indexed = archive.symbols().and_then(|symbols| {
             let mut symbols = symbols.into_iter().flatten();
             symbols.try_for_each(|symbol| archive.member(symbol?.offset()).map(drop))
@@ -198,7 +200,8 @@ impl Contents {
     }
 }
 
-/// A name from a string table. Many headers can share one string, so its length is capped.
+/// A name from a string table. Its length is capped, because a corrupt file could have many headers
+/// that share one huge string.
 pub(super) fn short_text(name: &[u8]) -> String {
     String::from_utf8_lossy(&name[..name.len().min(256)]).into_owned()
 }

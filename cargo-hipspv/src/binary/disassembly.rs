@@ -44,7 +44,8 @@ fn spirv(data: &[u8], symbols: Option<&[String]>) -> Result<String> {
         return Ok(module.disassemble());
     };
 
-    // The other kernels go. Types, constants and helpers stay, as the chosen ones refer to them.
+    // Remove the other kernels. Types, constants and helper functions stay, because the chosen
+    // kernels refer to them.
     let mut others = HashSet::new();
     for entry in &module.entry_points {
         if let [

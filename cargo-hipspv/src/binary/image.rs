@@ -55,7 +55,7 @@ impl<'a> Image<'a> {
         format!("{}.{extension}", self.label().replace(is_unsafe, "_"))
     }
 
-    /// Its kernels. Those of bitcode are not known until it is linked.
+    /// Its kernels. The list is empty for bitcode, whose kernels are not known until it is linked.
     pub(super) fn kernels(&self) -> Result<Vec<Kernel>> {
         let kernels = match self.format {
             ImageFormat::Spirv => spirv::kernels(self.data),

@@ -32,7 +32,7 @@ pub(super) enum ArgumentKind {
     Pointer,
 }
 
-/// What each thread of an AMD kernel takes.
+/// The registers and scratch memory that each thread of an AMD kernel uses.
 #[derive(Debug, Serialize)]
 pub(super) struct AmdResources {
     pub(super) wavefront_size: u32,

@@ -6,7 +6,7 @@ use hipspv_format::target::Target;
 use super::Image;
 use super::kernel::{Kernel, is_named};
 
-/// By default, everything.
+/// A choice of targets and kernels. The default selects everything.
 #[derive(Default)]
 pub(crate) struct Selection {
     pub(crate) targets: Vec<Target>,

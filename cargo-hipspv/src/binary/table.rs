@@ -11,7 +11,7 @@ use super::image::ImageFormat;
 use super::kernel::{Argument, ArgumentKind, Kernel};
 use super::report::{FatBinaryReport, ImageReport};
 
-/// Lines with tabs between their columns.
+/// Writes lines with tabs between their columns, for the caller to line up.
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let count = self.fat_binaries.len();

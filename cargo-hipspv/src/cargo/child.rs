@@ -1,4 +1,4 @@
-//! Runs a child process so that the user cannot tell it from this one.
+//! Runs a child process, and passes signals on to it as if it were this process.
 
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
@@ -13,8 +13,8 @@ const TICK: Duration = Duration::from_millis(20);
 
 /// Runs `command` to its end, calling `tick` now and then, and once more when it has ended.
 pub(super) fn run(command: &mut Command, mut tick: impl FnMut()) -> Result<ExitStatus> {
-    // The terminal sends Ctrl-C to the child as well. It is for the child to decide when to end;
-    // ending before it would leave it behind.
+    // The terminal sends Ctrl-C to the child as well, and the child decides when to end. If we
+    // ended first, it would be left running in the background.
     signal_hook::flag::register(SIGINT, Arc::default())?;
     let terminated = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGTERM, Arc::clone(&terminated))?;

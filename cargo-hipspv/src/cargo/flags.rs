@@ -1,4 +1,4 @@
-//! Picks out the few of cargo's flags that matter to us. Cargo alone judges the rest.
+//! Picks out the few of cargo's flags that matter to us. The rest are passed on unchecked.
 
 use std::ffi::OsString;
 

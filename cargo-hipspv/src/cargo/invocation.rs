@@ -53,7 +53,7 @@ impl Invocation {
         Ok(Self { cargo, journal })
     }
 
-    /// A reader of its own, from the start.
+    /// A new reader of the journal, which starts at its first line.
     pub(super) fn journal(&self) -> Result<Journal> {
         Ok(Journal {
             file: BufReader::new(self.journal.reopen()?),
@@ -78,7 +78,8 @@ impl Journal {
         self.news()
     }
 
-    /// The new lines of one type. A crate with another version of the engine may write others.
+    /// The lines that have been added and that parse as `T`. Others are skipped, because a crate
+    /// with another version of the engine may write them differently.
     fn news<T: Json>(&mut self) -> Vec<T> {
         let mut news = Vec::new();
         while self.file.read_until(b'\n', &mut self.line).is_ok() && self.line.ends_with(b"\n") {

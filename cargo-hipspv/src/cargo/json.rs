@@ -31,7 +31,7 @@ pub(crate) fn run(mut invocation: Invocation, flags: Flags) -> Result<Outcome> {
 }
 
 fn relay(cargo: PipeReader, journal: Journal, members: &MetadataCommand) -> io::Result<()> {
-    // As cargo does with warnings, keep to the user's own packages.
+    // Show warnings only for the workspace's own packages, as cargo does.
     let members = LazyCell::new(|| members.exec().map(|m| m.packages).unwrap_or_default());
     let (mut cargo, mut stdout) = (BufReader::new(cargo), io::stdout());
     let mut line = Vec::new();

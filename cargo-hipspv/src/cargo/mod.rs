@@ -23,7 +23,7 @@ pub(crate) fn program() -> OsString {
     env::var_os("CARGO").unwrap_or("cargo".into())
 }
 
-/// `cargo verb`, as quiet and as colourful as this command.
+/// `cargo verb`, with this command's options for verbosity and colour.
 pub(crate) fn command(verb: &str) -> Command {
     let mut cargo = Command::new(program());
     cargo.args(shell::options().cargo_flags()).arg(verb);

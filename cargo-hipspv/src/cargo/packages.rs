@@ -47,7 +47,7 @@ pub(crate) struct Packages {
 pub(crate) enum Prebuilt {
     Store,
     Check,
-    /// Build from source all the same.
+    /// Build from source even if the stored code matches.
     Bypass,
 }
 

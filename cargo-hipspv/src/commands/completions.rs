@@ -18,7 +18,8 @@ impl Completions {
         // The script names `cargo-hipspv`: one for `cargo` would replace cargo's own.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "cargo-hipspv", &mut script);
-        // For bash, clap_complete sometimes takes the hyphen in that name for a subcommand's.
+        // In its script for bash, clap_complete sometimes mistakes the hyphen in that name for the
+        // start of a subcommand.
         shell::print(String::from_utf8(script)?.replace("cargo__subcmd__hipspv", "cargo__hipspv"))
     }
 }

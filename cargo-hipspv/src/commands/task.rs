@@ -1,4 +1,5 @@
-//! `cargo hipspv task`, which lets the plan that `compile --dry-run` prints be pasted whole.
+//! `cargo hipspv task`. It does the steps that the engine normally does itself, so that the plan
+//! which `compile --dry-run` prints can be run as a script.
 
 use anyhow::Result;
 use hipspv_build::tooling;

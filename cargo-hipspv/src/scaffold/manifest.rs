@@ -13,7 +13,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 pub(super) struct Manifest {
     path: Utf8PathBuf,
     document: DocumentMut,
-    // toml_edit keeps everything but these two.
+    // toml_edit keeps the formatting, except for a BOM and Windows line ends.
     has_byte_order_mark: bool,
     has_crlf: bool,
 }
@@ -36,7 +36,8 @@ impl Manifest {
         (path.iter()).try_fold(self.document.as_item(), |item, key| item.get(key))
     }
 
-    /// Sets `key` in the table at `path`, unless it is set. Says whether it was not.
+    /// Sets `key` in the table at `path`, unless it is already set. Returns whether the key was
+    /// added.
     pub(super) fn add(&mut self, path: &[&str], key: &str, item: Item) -> Result<bool> {
         let mut table: &mut dyn TableLike = self.document.as_table_mut();
         for name in path {

@@ -11,7 +11,7 @@ use crate::cargo;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Where this command's sibling crates can be had.
+/// Where to get the `hipspv` and `hipspv-build` crates that go with this command.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Registry,
@@ -27,7 +27,8 @@ impl Origin {
     pub(crate) fn find() -> Result<Self> {
         let recorded = install_record().and_then(|record| Self::from_record(&record));
         let origin = match recorded {
-            // `cargo install` may have had a stand-in for the registry, which builds here lack.
+            // `cargo install` may have used a replacement for the registry, which is not configured
+            // here.
             Some(Self::Registry) if !registry_has_engine()? => Self::Folders,
             recorded => recorded.unwrap_or(Self::Folders),
         };

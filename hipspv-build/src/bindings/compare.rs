@@ -3,7 +3,7 @@
 use super::words::scalar_name;
 use crate::interface::{Definition, Field, Kernel, Shape, Type, Variable};
 
-/// Something that is one way in one view and another way in another.
+/// Something on which two views disagree.
 pub(super) struct Difference {
     pub subject: String,
     pub sides: [String; 2],
@@ -47,14 +47,15 @@ pub(super) fn variables(pair: [&Variable; 2]) -> Option<Difference> {
     differ(subject, pair, |it| describe(it.ty.as_ref().ok()))
 }
 
-/// Doc comments are no difference.
+/// The first difference between two definitions of a type, ignoring their doc comments.
 pub(super) fn definitions(pair: [&Definition; 2]) -> Option<Difference> {
     if pair[0] == pair[1] {
         return None;
     }
     let name = &pair[0].name;
     let [first, second] = pair.map(members);
-    // A member that only one side has explains every difference after it.
+    // A member that only one side has is reported first, because it shifts all the members after
+    // it.
     let index = (0..first.len().max(second.len())).find(|at| first.get(*at) != second.get(*at));
     let member = index.and_then(|index| {
         let find = |list: &[(&str, String)], name: &str| list.iter().position(|it| it.0 == name);

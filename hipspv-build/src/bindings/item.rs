@@ -17,10 +17,11 @@ pub(super) enum Item<'a> {
     Definition(&'a Definition),
 }
 
-/// The most threads that `__launch_bounds__` lets a block have. AMD's images hold their own.
+/// The most threads that `__launch_bounds__` lets a block have. AMD's code objects record their own
+/// limit, so the bindings need none for each AMD target.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
-    /// On the target that allows most.
+    /// The highest limit of any target.
     pub any: Option<u32>,
     pub spirv: Option<u32>,
 }
@@ -34,7 +35,7 @@ impl Bounds {
         }
     }
 
-    /// The bounds for the targets of both.
+    /// Combines the bounds from two sets of targets.
     pub(super) fn and(self, other: Self) -> Self {
         Self {
             any: self.any.zip(other.any).map(|(a, b)| a.max(b)),

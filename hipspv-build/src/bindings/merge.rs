@@ -1,4 +1,4 @@
-//! Makes one list of items from all the views of a source, having checked that they agree.
+//! Checks that all the views of a source agree, and makes one list of items from them.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -67,7 +67,7 @@ pub(super) fn views<'a>(source: &'a Source<'a>, module: usize) -> Result<Merged<
 }
 
 impl<'a> Merged<'a> {
-    /// The value that one of its records has by default on every target, if there is one.
+    /// The default value of `record`, if it has one that is the same on every target.
     pub(super) fn default_of(&self, record: &'a Definition) -> Option<&'a Image> {
         let is_fixed = !self.varying_defaults.contains(&record.name);
         record.default().filter(|_| is_fixed)
@@ -129,7 +129,8 @@ impl<'a> Merged<'a> {
         let mut known: HashMap<&Name, (&View, &Definition)> = HashMap::new();
         for (view, interface) in devices.iter().chain(&host) {
             let mut definitions = reachable(roots.clone(), &by_name(interface));
-            // A type that differs makes those around it differ, so name the innermost.
+            // If a type differs, so does every type that contains it. The error should name the
+            // innermost one.
             definitions.reverse();
             definitions.sort_by_key(|definition| definition.size);
             for definition in definitions {
@@ -177,7 +178,7 @@ impl<'a> Merged<'a> {
             .extend(definitions.into_values().map(Item::Definition));
     }
 
-    /// One item of each name, unless those of that name differ.
+    /// Keeps one item of each name. A name whose items differ between views is left out.
     fn agreed<T: PartialEq>(
         &mut self,
         items: impl Iterator<Item = (&'a Name, &'a T)>,

@@ -26,7 +26,7 @@ pub(crate) struct Library<'a> {
     /// The name given to `compile`.
     pub name: &'a str,
     pub host: &'a HostTarget,
-    /// The host function `f` links as this followed by `f`.
+    /// The prefix of every host function's symbol.
     pub symbol_prefix: &'a str,
     /// Rust names that the user chose, by C++ name.
     pub renames: &'a BTreeMap<String, String>,
@@ -35,7 +35,7 @@ pub(crate) struct Library<'a> {
 
 /// One fat binary.
 pub(crate) struct ModuleInterface<'a> {
-    /// What messages call it.
+    /// The module's name in error messages.
     pub label: &'a str,
     pub wrapper_symbol: String,
     pub sources: Vec<Source<'a>>,

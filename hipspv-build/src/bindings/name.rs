@@ -42,7 +42,8 @@ pub(super) fn items<'a>(
     }
     let mut rename = |item: &mut Placed<'_>| renames.apply(item, sources[item.entry.source].path);
     items.iter_mut().for_each(&mut rename);
-    // Instances that are still alike get words from their symbols, and failing that a digest.
+    // Template instances that still have the same name get further words from their symbols. If
+    // that does not tell them apart either, they get a digest.
     for distinction in [symbol::missing_words, |it: &str, _: &str| {
         vec![symbol::digest(it)]
     }] {
@@ -61,7 +62,8 @@ pub(super) fn items<'a>(
     let mut omissions: BTreeSet<_> = varying.collect();
     let mut hidden = HashSet::new();
     for group in collisions(&items) {
-        // A constant or typedef that happens to be in a header is no reason to stop a build.
+        // A constant or typedef whose name clashes is left out, because it may only be in a header
+        // by chance and should not stop the build.
         let gives_way = |index: &usize| {
             let item = &items[*index];
             matches!(item.entry.item, Item::Constant(_) | Item::Alias(_)) && !item.is_renamed
@@ -193,7 +195,8 @@ fn collisions(items: &[Placed<'_>]) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// The index and symbol of each kernel whose Rust path only other instances of its template have.
+/// The index and symbol of each kernel whose Rust path clashes, but only with other instances of
+/// the same template.
 fn alike_instances<'a>(items: &[Placed<'a>]) -> Vec<(usize, &'a str)> {
     let instance = |index: usize| match items[index].entry.item {
         Item::Kernel(kernel, _) if !items[index].is_renamed => {
@@ -211,7 +214,7 @@ fn alike_instances<'a>(items: &[Placed<'a>]) -> Vec<(usize, &'a str)> {
     groups.filter_map(instances).flatten().collect()
 }
 
-/// Modules and types share a namespace.
+/// Checks that no module has the name of a type, since Rust keeps both in one namespace.
 fn check_modules(items: &[Placed<'_>], sources: &[Merged<'_>]) -> Result<(), Error> {
     let mut modules = HashMap::new();
     for item in items {

@@ -1,7 +1,8 @@
 //! Decides which items of different sources are one and the same.
 //!
-//! Sources that include one header agree on its items, and each appears once. Where sources give
-//! one name different meanings, as C++ lets them, each meaning goes in a module of its source.
+//! Sources that include the same header agree on its items, so each item appears once. C++ also
+//! lets sources give one name different meanings. Each meaning then goes in a Rust module named
+//! after its source.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -70,7 +71,7 @@ fn is_private(item: Item<'_>) -> bool {
     }
 }
 
-/// A text that two items of one name have in common only if either can stand for the other.
+/// A key that is equal for two items of the same name only if they are interchangeable.
 fn identity(entry: &Entry<'_>, sources: &[Merged<'_>], disputed: &HashSet<&Name>) -> String {
     let unique = || format!("source {} {}", entry.source, entry.item.signature());
     match entry.item {

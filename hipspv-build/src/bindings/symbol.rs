@@ -1,5 +1,6 @@
-//! Words that tell apart the instances of a template that clang prints alike. It leaves out a
-//! function's own template arguments and the function around a local type, which symbols have.
+//! Finds words to tell apart the instances of a template that clang prints with the same name.
+//! Clang's name leaves out the template arguments of a function that is itself an argument, and the
+//! function around a local type. The mangled symbol has both.
 
 use crate::digest::Digest;
 
@@ -14,12 +15,13 @@ pub(super) fn missing_words(symbol: &str, printed: &str) -> Vec<String> {
     words
 }
 
-/// A word for `symbol` alone.
+/// A short digest of `symbol`, for when no words tell it apart.
 pub(super) fn digest(symbol: &str) -> String {
     Digest::of(symbol).short()[..8].to_owned()
 }
 
-/// Skims an Itanium symbol. A mistake costs only a less telling name.
+/// Picks the words out of an Itanium symbol without parsing it fully. A mistake only makes a name
+/// less descriptive.
 fn words(symbol: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut rest = symbol;

@@ -50,7 +50,8 @@ pub(super) fn join(name: &str, signature: &[String], style: Style) -> String {
     words.join("_")
 }
 
-/// The short word, if any, for the type or qualifier that starts `tokens`, and its length.
+/// If `tokens` start with a type or a qualifier, its short word and the number of tokens that it
+/// takes. A qualifier has no word.
 fn shorten(tokens: &[&str], long_size: u64) -> Option<(Option<String>, usize)> {
     let word = |word: &str| Some((Some(word.to_owned()), 1));
     match tokens {
@@ -199,7 +200,7 @@ pub(super) fn bare(identifier: &str) -> &str {
     identifier.trim_start_matches("r#")
 }
 
-/// `name`, with as many underscores appended as make it new to `taken`, which gains it.
+/// Appends underscores to `name` until it is not in `taken`, and adds it to `taken`.
 pub(super) fn fresh(mut name: String, taken: &mut HashSet<String>) -> String {
     while !taken.insert(name.clone()) {
         name = format!("{}_", bare(&name));

@@ -11,10 +11,10 @@ use crate::digest::Digest;
 use crate::watched::Role;
 use crate::{files, includes};
 
-/// Where a compile looks for headers, and what its flags may have it look for.
+/// The folders that a compile searches, and the macros from its flags, which may name files.
 #[derive(Debug, Default)]
 pub(crate) struct SearchPath {
-    /// In clang's order, each with the role of what is in it.
+    /// The include folders in the order that clang searches them, each with the role of its files.
     pub(crate) folders: Vec<(Utf8PathBuf, Role)>,
     /// Where `#embed` looks.
     pub(crate) resources: Vec<Utf8PathBuf>,
@@ -25,17 +25,18 @@ pub(crate) struct SearchPath {
 #[derive(Debug)]
 enum Expect {
     Present(State, Role),
-    /// A file that was not read is there.
+    /// A file is there, but the compile did not read it.
     Exists,
     /// Nothing is there, in one of the user's folders.
     Absent,
     /// Nothing is there, in a system folder.
     AbsentFromSystem,
-    /// The path itself has this digest: a file names the checkout, so no other can stand for it.
+    /// One of the user's files has the checkout's own path in its text. This is a digest of that
+    /// path, so that the entry serves no other checkout.
     Spelled(String),
 }
 
-/// What must hold of the file system for a compile to give the same result again.
+/// What must be true of the file system for a compile to give the same result again.
 #[derive(Debug, Default)]
 pub(crate) struct Dependencies {
     expected: Vec<(Utf8PathBuf, Expect)>,
@@ -133,7 +134,8 @@ impl Dependencies {
         absent.map(|(path, _)| path.as_path())
     }
 
-    /// Lines and not JSON: there are thousands, and this code runs unoptimised.
+    /// Writes one line for each path. JSON would be too slow, because there are thousands of paths
+    /// and this code runs unoptimised.
     pub(super) fn encode(&self) -> String {
         let line = |(path, expect): &(Utf8PathBuf, Expect)| match expect {
             Expect::Present(State { digest, stamp }, role) => {
@@ -144,7 +146,8 @@ impl Dependencies {
             Expect::AbsentFromSystem => format!("_{path}\n"),
             Expect::Spelled(digest) => format!("={digest} {path}\n"),
         };
-        // This line does not decode, and gives the set a name of its own.
+        // A set that must not be reused gets a last line that `decode` refuses. That line also
+        // keeps its digest apart from that of a reusable set with the same paths.
         let end = (!self.may_hold_again()).then(|| format!("!{}\n", self.is_incomplete));
         self.expected.iter().map(line).chain(end).collect()
     }
@@ -213,8 +216,8 @@ fn lookups<'a>(
     let (mut lookups, mut user_folders) = (Vec::new(), BTreeSet::new());
     let mut written = hints.headers.clone();
     for (folder, text) in own.filter_map(|(path, text)| Some((path.parent()?, text))) {
-        // What the file names may not have been found at all, or not until its own folder had
-        // been tried.
+        // A header that this file names may be missing altogether. If it was found elsewhere, the
+        // file's own folder was searched first.
         let mentioned = includes::mentioned(text);
         written.extend(mentioned.iter().cloned());
         lookups.push((folder, mentioned));
@@ -237,7 +240,8 @@ fn name_in<'a>(folder: &Utf8Path, path: &'a Utf8Path) -> Option<&'a str> {
     rest.strip_prefix(['/', '\\'])
 }
 
-/// The shortest part of `folder/name` that is not there, which stands for all that is below it.
+/// The shortest leading part of `folder/name` that does not exist. While it is missing, so is
+/// everything below it.
 fn first_missing(folder: &Utf8Path, name: &str) -> Option<String> {
     let ends = name
         .match_indices('/')

@@ -1,7 +1,8 @@
-//! What a compile depends on without reading it: files that it only asks about, and the clock.
+//! Finds what a compile depends on without reading it: the clock, and files whose existence it
+//! tests.
 //!
-//! clang reports neither, so this looks at the user's text. It takes every branch and every
-//! definition of a macro as possible, and so errs only towards too many dependencies.
+//! Clang reports neither, so this looks at the user's text. It assumes that any branch may be taken
+//! and any definition of a macro may apply, so it can find too many dependencies but not too few.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -10,16 +11,16 @@ use crate::includes;
 const CLOCK_MACROS: [&str; 3] = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
 const QUERIES: [&str; 3] = ["__has_include", "__has_include_next", "__has_embed"];
 
-/// What the directives of some files say of other files.
+/// The files that some preprocessor directives test for or embed.
 #[derive(Debug, Default)]
 pub(super) struct Hints {
     /// The names that may reach `__has_include`.
     pub(super) headers: BTreeSet<String>,
     /// The names that may reach `#embed` or `__has_embed`.
     pub(super) resources: BTreeSet<String>,
-    /// Macros put together a name that is asked about.
+    /// Whether macros put together the name of a file that is tested for, so that it is not known.
     pub(super) asks_for_unknown: bool,
-    /// Macros put together a name that is embedded.
+    /// Whether macros put together the name of a file that is embedded, so that it is not known.
     pub(super) embeds_unknown: bool,
 }
 
@@ -75,7 +76,8 @@ impl Hints {
         hints
     }
 
-    /// Notes a directive, whose tokens come first, and then those of the macros that it may expand.
+    /// Records the files that one directive names. `tokens` are the directive's own, followed by
+    /// those of the macros that it may expand.
     fn add(&mut self, tokens: &[Token<'_>], macros: &Macros<'_>) {
         let is_embed = tokens[0] == Token::Word("embed");
         let is_query = |token| matches!(token, Token::Word(word) if QUERIES.contains(&word));
@@ -109,8 +111,8 @@ impl Hints {
     }
 }
 
-/// The tokens of a directive, and then those of each macro that they lead to. What is only tested
-/// with `defined` is left out.
+/// The tokens of a directive, followed by those of every macro that it can expand, directly or not.
+/// A macro that is only tested with `defined` is left out.
 fn reachable<'a>(directive: &[Token<'a>], macros: &Macros<'a>) -> Vec<Token<'a>> {
     let (mut pending, mut found, mut seen) = (vec![directive], Vec::new(), HashSet::new());
     while let Some(tokens) = pending.pop() {
@@ -145,7 +147,8 @@ fn tokens(mut text: &str) -> Vec<Token<'_>> {
         let Some(first) = text.chars().next().filter(|_| !text.starts_with("//")) else {
             return tokens;
         };
-        // In a condition, `<` after anything but these compares.
+        // In a condition, `<` starts a header's name only after `(` or `,`. Elsewhere it is a
+        // comparison.
         let compares = matches!(tokens[..], [Token::Word("if" | "elif"), ..])
             && !matches!(tokens.last(), Some(Token::Other('(' | ',')));
         let token;

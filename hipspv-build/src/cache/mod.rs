@@ -1,9 +1,9 @@
-//! Results of steps, kept by what went into them.
+//! Keeps the results of steps, under a key made from their inputs.
 //!
-//! A step's key holds what is known before it runs: its command, inputs, tools and environment.
-//! The headers that it reads are known only afterwards, so a key has several entries, each with
-//! the [`Dependencies`] that it is good for. Most of those are the same for every source, so
-//! they are stored apart, by digest, and checked once in a build.
+//! A step's key covers what is known before it runs: its command, inputs, tools and environment.
+//! The headers that it reads are known only afterwards, so a key can have several entries, each
+//! valid for one set of [`Dependencies`]. Most sets are the same for every source, so they are
+//! stored separately under their digests, and each is checked once in a build.
 
 mod dependencies;
 mod hints;
@@ -29,10 +29,10 @@ use crate::files::{self, FileError};
 use crate::json::{self, Json};
 use crate::plan::{Action, Stage, Step};
 
-/// Changes with the engine's own source.
+/// A digest of the engine's source, so that a changed engine does not use old results.
 pub(crate) const ENGINE_ID: &str = env!("HIPSPV_ENGINE_ID");
 
-/// What clang and lld read from the environment, beyond what our flags override.
+/// The variables that clang and lld read, apart from those that our flags override.
 const TOOL_VARIABLES: &[&str] = &[
     "CCC_OVERRIDE_OPTIONS",
     "COMPILER_PATH",
@@ -45,13 +45,13 @@ const TOOL_VARIABLES: &[&str] = &[
     FIXED_TIME,
 ];
 
-/// Gives `__TIME__` and its kin a value.
+/// The variable that fixes the value of `__TIME__`, `__DATE__` and `__TIMESTAMP__`.
 const FIXED_TIME: &str = "SOURCE_DATE_EPOCH";
 
-/// How many states of its headers are remembered for one step.
+/// How many results are kept for one step, each for different contents of its headers.
 const ENTRIES_PER_KEY: usize = 8;
 
-/// What a step leaves besides its outputs.
+/// What is kept of a step besides its output files.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub(crate) diagnostics: String,
@@ -70,12 +70,12 @@ pub(crate) struct Cache<'a> {
     is_time_fixed: bool,
     states: States,
     fingerprints: Mutex<HashMap<String, String>>,
-    /// The sets of dependencies seen so far, if they hold.
+    /// Each set of dependencies that has been checked, or `None` for one that no longer holds.
     sets: Mutex<HashMap<String, Checked>>,
 }
 
 impl<'a> Cache<'a> {
-    /// `folders` are those that differ between checkouts.
+    /// `folders` are the folders whose paths differ from one checkout to another.
     pub(crate) fn new(store: &'a Store, folders: &[&Utf8Path], env: &Env) -> Self {
         let values = TOOL_VARIABLES
             .iter()
@@ -83,7 +83,8 @@ impl<'a> Cache<'a> {
         let (anchors, values) = (Anchors::new(folders), values.collect::<Vec<_>>().join("\0"));
         Self {
             store,
-            // A path into one checkout is a path into a stranger for the others.
+            // These variables are not rewritten for another checkout, where they would go on naming
+            // this one's folders. So the key has their values both with markers and without.
             environment: anchors.portable(&values) + &values,
             anchors,
             is_time_fixed: env.get(FIXED_TIME).is_some(),
@@ -99,13 +100,14 @@ impl<'a> Cache<'a> {
             Action::Task(task) => task.to_json(),
         };
         let mut parts = vec![ENGINE_ID.to_owned(), self.environment.clone()];
-        // A precompiled header has paths in it. It is shared only where they are the same.
+        // A precompiled header records absolute paths, so its key keeps them too.
         parts.push(match step.stage {
             Stage::Precompile => action.replace(step.outputs[0].as_str(), ""),
             _ => self.anchors.portable(&action),
         });
         if let Some(parse) = &step.parse {
-            // In the user's own flags a path may be a macro's value, which must stay as it is.
+            // A path in the user's flags may be the value of a macro and end up in the code, so the
+            // key has these flags unchanged.
             parts.push(parse.frontend.user_flags.join("\0"));
         }
         for input in &step.inputs {
@@ -119,7 +121,7 @@ impl<'a> Cache<'a> {
         Ok(Digest::of_list(&parts))
     }
 
-    /// Writes the outputs of an earlier run with this key, if one is good for today's headers.
+    /// Writes the outputs of an earlier run with this key, if its headers have not changed since.
     pub(crate) fn restore(&self, key: Digest, outputs: &[Utf8PathBuf]) -> Option<Record> {
         let names = self.store.newest_in(&key.to_string(), ENTRIES_PER_KEY);
         names.iter().find_map(|name| {
@@ -178,7 +180,7 @@ impl<'a> Cache<'a> {
         Some(name)
     }
 
-    /// The dependencies of this name, if they hold.
+    /// The set of dependencies with this name, unless the file system no longer matches it.
     pub(crate) fn dependencies(&self, name: &str) -> Option<Arc<Dependencies>> {
         let checked = self
             .sets

@@ -1,9 +1,10 @@
-//! Takes the checkout's folders out of keys and entries, so that checkouts share them.
+//! Replaces the checkout's own folders with markers in keys and entries, so that other checkouts
+//! can use the same entries.
 
 use camino::Utf8Path;
 
-/// Folders, each with the marker that stands for it. No path has a marker in it: paths with
-/// control characters are refused.
+/// Folders, each with the marker that stands for it. A marker cannot occur in a real path, because
+/// it has a control character and we refuse paths that have one.
 pub(super) struct Anchors(Vec<(String, String)>);
 
 impl Anchors {
@@ -12,12 +13,12 @@ impl Anchors {
         let mut anchors: Vec<_> = marked
             .map(|(index, folder)| (folder.to_string(), format!("\u{1}{index}\u{2}")))
             .collect();
-        // A folder inside another must be seen first.
+        // Longer paths go first, so that a folder is replaced before any folder that contains it.
         anchors.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
         Self(anchors)
     }
 
-    /// The folders that `text` spells out.
+    /// The folders whose paths occur in `text`.
     pub(super) fn named_in(&self, text: &str) -> impl Iterator<Item = &str> {
         let folders = self.0.iter().map(|(folder, _)| folder.as_str());
         folders.filter(move |folder| text.contains(folder))

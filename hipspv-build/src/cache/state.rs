@@ -1,4 +1,4 @@
-//! What files hold, found out once for each build.
+//! Hashes the contents of files, each at most once in a build.
 
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
@@ -10,14 +10,16 @@ use camino::Utf8Path;
 use crate::digest::Digest;
 use crate::files;
 
-/// Some file systems keep times this coarsely: a younger file could change again unseen.
+/// Some file systems record times only to this precision. A file that is younger than this could
+/// change again and keep the same time.
 const TIME_GRAIN: Duration = Duration::from_secs(2);
 
-/// A file's contents, or a folder's list of names.
+/// A digest of a file's contents, or of a folder's list of names.
 #[derive(Clone, Debug)]
 pub(super) struct State {
     pub(super) digest: String,
-    /// Spares the reading while it stays the same. Empty if the file is too young to be trusted.
+    /// The file's [`stamp`]. While that stays the same, the file need not be read again. It is
+    /// empty if the file is too young for its time to be trusted.
     pub(super) stamp: String,
 }
 
@@ -79,7 +81,8 @@ impl States {
     }
 }
 
-/// Stands for a tool, or a folder of libraries, that is too large to hash in every build.
+/// A digest of the identity, size and time of a tool, or of each file in a folder of libraries.
+/// These are too large to hash in every build.
 pub(crate) fn fingerprint(path: &Utf8Path) -> String {
     let paths = if path.is_dir() {
         files::list(path)
@@ -92,8 +95,8 @@ pub(crate) fn fingerprint(path: &Utf8Path) -> String {
     Digest::of_list(&stamps.collect::<Vec<_>>()).to_string()
 }
 
-/// Tells a file from every other, and from its own earlier states. Files that were unpacked
-/// together often have one change time.
+/// A text that differs between any two files, and changes whenever a file does. The time alone is
+/// not enough, because files that were unpacked together often have the same one.
 fn stamp(path: &Utf8Path, metadata: &Metadata) -> String {
     #[cfg(unix)]
     let device = std::os::unix::fs::MetadataExt::dev(metadata);
@@ -102,7 +105,8 @@ fn stamp(path: &Utf8Path, metadata: &Metadata) -> String {
     format!("{device}:{}", version(path, metadata))
 }
 
-/// Like [`stamp`], within one file system, whose number differs in each container that mounts it.
+/// A [`stamp`] without the number of the file system, which differs in each container that mounts
+/// it.
 fn version(path: &Utf8Path, metadata: &Metadata) -> String {
     let since_epoch = changed_at(metadata).duration_since(SystemTime::UNIX_EPOCH);
     let (size, time) = (metadata.len(), since_epoch.unwrap_or_default().as_nanos());

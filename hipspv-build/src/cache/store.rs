@@ -1,4 +1,5 @@
-//! Checksummed files in the cache folder. Any failure here is a miss, and only costs time.
+//! Reads and writes checksummed files in the cache folder. Any failure here counts as a miss, so it
+//! costs time and nothing else.
 
 use std::fs::{self, File};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,7 +10,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::upkeep::CacheFolder;
 use crate::files;
 
-/// How far an entry's time of last use may lag, so that most hits write nothing.
+/// An entry's time of last use is updated only if it is older than this, so that most hits write
+/// nothing.
 const USE_TIME_GRAIN: Duration = Duration::from_secs(600);
 
 #[derive(Debug)]

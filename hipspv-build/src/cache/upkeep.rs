@@ -19,7 +19,7 @@ const DEFAULT_LIMIT: u64 = 2 << 30;
 pub struct CacheFolder {
     /// Where it is.
     pub path: Utf8PathBuf,
-    /// The bytes that it may take before the least recently used entries go.
+    /// Its size limit in bytes. Beyond that, the least recently used entries are removed.
     pub limit: u64,
 }
 
@@ -28,7 +28,7 @@ pub struct CacheFolder {
 pub struct CacheUsage {
     /// The number of entries.
     pub entries: usize,
-    /// Their size in all.
+    /// Their total size in bytes.
     pub bytes: u64,
 }
 
@@ -65,8 +65,8 @@ impl CacheFolder {
         }
     }
 
-    /// Removes the least recently used entries until at most `bytes` are left. Builds that are
-    /// running lose only time.
+    /// Removes the least recently used entries until at most `bytes` are left. This is safe while
+    /// builds are running: at worst they have to redo a step.
     ///
     /// # Errors
     ///
@@ -80,7 +80,8 @@ impl CacheFolder {
             if (total > bytes || bytes == 0) && entry.path.exists() {
                 fs::remove_file(&entry.path).at(&entry.path)?;
                 if let Some(group) = entry.path.parent().filter(|folder| is_ours(folder)) {
-                    // This fails, as it should, while the group has other entries.
+                    // Remove the entry's folder too. This fails harmlessly if the folder still has
+                    // other entries.
                     let _ = fs::remove_dir(group);
                 }
             }
@@ -92,8 +93,8 @@ impl CacheFolder {
         self.path.join("builds")
     }
 
-    /// Notes newly written bytes. Measuring the cache is slow, so that happens only once a tenth
-    /// of the limit has been written, and leaves room for the next tenth.
+    /// Counts newly written bytes. Measuring the cache is slow, so it is trimmed only after a tenth
+    /// of the limit has been written, and then far enough to leave room for the next tenth.
     pub(super) fn account_for(&self, bytes: u64) {
         if bytes == 0 {
             return;
@@ -132,7 +133,8 @@ impl CacheFolder {
     }
 }
 
-/// The user may name a folder that holds other things. Our names start with a long hash.
+/// Whether this is one of our files, whose names start with a long hash. The folder that the user
+/// names for the cache may hold other things.
 fn is_ours(path: &Utf8Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name.bytes().take_while(u8::is_ascii_hexdigit).count() >= 16

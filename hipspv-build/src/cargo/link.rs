@@ -1,4 +1,4 @@
-//! Has a library, and what its host code needs, linked into the crate.
+//! Tells cargo to link a library into the crate, along with the libraries that its host code needs.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -16,7 +16,8 @@ pub(super) fn directives(settings: &Settings, library: &Library) -> Result<Vec<S
         host,
         ..
     } = &settings.context;
-    // The linker sees the folders of every crate, and many will have a `kernels`.
+    // The linker searches the folders of every crate, and many crates call their library `kernels`,
+    // so the name is made unique.
     let link_name = format!("{name}-{}", settings.id());
     let archive = out_dir.join(host.archive_file_name(&link_name));
     fs::rename(&library.products.archive, &archive).at(&archive)?;
@@ -33,7 +34,8 @@ pub(super) fn directives(settings: &Settings, library: &Library) -> Result<Vec<S
                 }
                 ("dylib", name.clone())
             }
-            // Its neighbours, such as another GCC's libgcc, must stay out of the linker's sight.
+            // The archive is copied, because searching its folder would also show the linker other
+            // libraries, such as another GCC's libgcc.
             Link::Static(path) => {
                 let name = format!("{link_name}-{}", libraries.len());
                 fs::copy(path, out_dir.join(host.archive_file_name(&name))).at(path)?;
@@ -42,8 +44,8 @@ pub(super) fn directives(settings: &Settings, library: &Library) -> Result<Vec<S
         });
     }
 
-    // Cargo gives these directives to a package's library alone, if it has one, but a binary or
-    // a test beside it may include the bindings too.
+    // If a package has a library, cargo applies `rustc-link-lib` to that alone. A binary or a test
+    // in the package may include the bindings too, so they get `#[link]` attributes as well.
     let mut attributes = String::new();
     for (kind, name) in libraries {
         directives.push(format!("rustc-link-lib={kind}={name}"));

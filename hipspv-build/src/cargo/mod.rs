@@ -1,4 +1,4 @@
-//! What a build script hears from cargo, and what it tells it.
+//! Reads what cargo passes to a build script, and prints the directives for cargo.
 
 mod link;
 mod symlinks;
@@ -28,7 +28,8 @@ pub(crate) fn manifest_dir() -> Result<Utf8PathBuf, SettingsError> {
 }
 
 fn context(name: &str) -> Result<Context, SettingsError> {
-    // A program has at most one of the versions that are compatible with each other.
+    // A program can have several versions of a crate, but no two that are compatible. So the
+    // compatible part of the version is enough to tell them apart.
     let version = env::unwatched("CARGO_PKG_VERSION").unwrap_or_default();
     let zeros = version.split('.').take_while(|&part| part == "0").count();
     let compatible: Vec<_> = version.split('.').take(zeros + 1).collect();
@@ -74,7 +75,7 @@ pub(crate) fn compile(options: &Options, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Tells an onlooker why the library `name` could not be built.
+/// Tells `cargo hipspv` why the library `name` could not be built.
 pub(crate) fn announce_failure(name: &str, error: &Error) {
     if let Ok(Context { root, out_dir, .. }) = context(name) {
         let message = error.to_string();
@@ -104,7 +105,7 @@ pub(crate) fn export(options: &Options) -> Result<(), Error> {
 }
 
 fn tell(directives: &[String]) {
-    // No text can end its own line and start another directive.
+    // Line breaks are replaced, so that the text of one directive cannot start another.
     let line = |directive: &String| format!("cargo::{}\n", directive.replace(['\n', '\r'], " "));
     print!("{}", directives.iter().map(line).collect::<String>());
 }

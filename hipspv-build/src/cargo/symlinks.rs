@@ -1,6 +1,7 @@
-//! Has cargo notice that a symbolic link has been pointed elsewhere.
+//! Makes cargo notice when a symbolic link is pointed somewhere else.
 //!
-//! Cargo compares the time of what a path leads to, and the new target may be older than the old.
+//! Cargo looks only at the modification time of a link's target, and the new target may be older
+//! than the old one.
 
 use std::collections::HashSet;
 
@@ -13,8 +14,8 @@ const LONGEST_PATH: Option<usize> = match (cfg!(target_os = "linux"), cfg!(unix)
     _ => None,
 };
 
-/// What to watch for the links on the way to any of `paths`. Those on the way to the `fixed`
-/// folders are cargo's own business.
+/// The paths that cargo must watch to notice a change to any link on the way to one of `paths`.
+/// Links on the way to the `fixed` folders are left out, because cargo chose those paths itself.
 pub(super) fn witnesses<'a>(
     paths: impl Iterator<Item = &'a String>,
     fixed: &[&Utf8Path],
@@ -27,10 +28,11 @@ pub(super) fn witnesses<'a>(
         let parts = path.ancestors();
         for part in parts.take_while(|part| seen.insert(part.to_string())) {
             if let (Ok(target), Some(folder)) = (part.read_link_utf8(), part.parent()) {
-                // Cargo reads the time of a link to a folder. For any other link, there is only
-                // that of the folder which it is in.
+                // For a link to a folder, cargo reads the link's own time. For any other link, only
+                // the time of the folder that holds it shows a change.
                 witnesses.push(shallow(if part.is_dir() { part } else { folder }));
-                // Links that lead in a circle would make ever longer paths.
+                // A broken link is not followed, because links that form a loop would make ever
+                // longer paths.
                 pending.extend(part.exists().then(|| folder.join(target)));
             }
         }
@@ -38,10 +40,11 @@ pub(super) fn witnesses<'a>(
     witnesses
 }
 
-/// A spelling of `folder` with which cargo reads its own time, and nothing inside it, where
-/// `target/` may be. Cargo skips what it cannot read, and this is too long for a name to follow.
+/// A path to `folder` that makes cargo read the folder's own time, but not look inside it, where
+/// `target/` may be. The path is padded to the system's limit, so every path below it is too long
+/// to open, and cargo skips what it cannot open.
 fn shallow(folder: &Utf8Path) -> String {
     let room = LONGEST_PATH.map_or(0, |longest| longest.saturating_sub(folder.as_str().len()));
-    // Cargo would take slashes alone out again.
+    // The padding is mostly `/..`, because cargo would remove repeated slashes.
     format!("{}{}{folder}", "/..".repeat(room / 3), "/".repeat(room % 3))
 }

@@ -14,7 +14,8 @@ pub(super) fn directives(
     settings: &Settings,
     mut watched: Watched,
 ) -> Result<Vec<String>, FileError> {
-    // What the build script writes is newer than its start, and would have it run for ever.
+    // Files that the build script writes are not watched. They are newer than its start, so cargo
+    // would run it again in every build.
     let out_dir = &settings.context.out_dir;
     let spellings = [out_dir.clone(), out_dir.canonicalize_utf8().at(out_dir)?];
     watched.remove(|path| {
@@ -29,7 +30,7 @@ pub(super) fn directives(
         &fixed,
     ));
     if watched.is_incomplete {
-        // Cargo takes a file that is not there as always changed.
+        // Watching a file that does not exist makes cargo run the script in every build.
         paths.insert(settings.work_dir().join("unknown-header").into_string());
     }
     paths.insert(settings.context.root.join("Cargo.toml").into_string());
@@ -43,10 +44,12 @@ pub(super) fn directives(
         .collect())
 }
 
-/// What to watch in place of files that are not there, which cargo would take as always changed.
+/// What to watch in place of files that do not exist, which cargo would count as changed in every
+/// build.
 ///
-/// It looks through a watched folder and ignores the broken links in it. So a folder of links to
-/// the absent files changes just when one of them appears, and not when its neighbours are edited.
+/// Cargo looks at everything in a watched folder, but ignores broken links. So a folder of links to
+/// the absent files changes exactly when one of them appears, and not when other files beside it
+/// are edited.
 #[cfg(unix)]
 fn stand_ins(absent: &BTreeSet<String>, folder: &Utf8Path) -> Result<Vec<String>, FileError> {
     use std::fs::{self, File};
@@ -73,7 +76,7 @@ fn stand_ins(absent: &BTreeSet<String>, _: &Utf8Path) -> Result<Vec<String>, Fil
     Ok(parents(absent))
 }
 
-/// Without links, any change in the folders that the files would appear in has to count.
+/// Where links cannot be made, this watches the whole folders that the files would appear in.
 fn parents(absent: &BTreeSet<String>) -> Vec<String> {
     let folders = absent
         .iter()

@@ -78,7 +78,8 @@ pub(crate) fn run(
 
     let mut finder = Finder::new(env, &store, settings.sdk);
     finder.rdc = settings.rdc;
-    // A ROCm that happens to be installed goes with this machine's C library.
+    // A ROCm that the user did not name is used only in a native build, because its headers expect
+    // this machine's C library.
     finder.may_guess_rocm = env::is_build_machine(&settings.context.host);
     let mut warnings = settings.warnings.clone();
     let toolchain = finder.toolchain(settings, support.clone(), &mut warnings)?;
@@ -115,7 +116,8 @@ impl Engine<'_> {
     fn build(&self, toolchain: &Toolchain) -> Result<(Plan, Library), Error> {
         let settings = self.settings;
         let context = &settings.context;
-        // Files that change once the cache is open are not trusted, so these come first.
+        // The cache distrusts files that change after it is opened, so these are written before
+        // that.
         let mut units = survey::prepare(settings, toolchain)?;
         let libraries = device_library::unpack(settings, toolchain)?;
         let cache = Cache::new(
@@ -131,7 +133,8 @@ impl Engine<'_> {
             executor: &executor,
         }
         .run(&mut units);
-        // An editor needs these most when a source has errors.
+        // These are written before the sources are read, because an editor needs them most when a
+        // source has errors.
         self.write_compile_commands(toolchain, &units)?;
         surveyed?;
 
@@ -147,7 +150,7 @@ impl Engine<'_> {
         let mut watched = executor.watched();
         let libraries = settings.device_libraries.iter();
         watched.add(Role::Own, libraries.map(|(_, path)| path));
-        // What the build itself writes is always newer than its start.
+        // Files that the build writes are not watched, because they would look changed every time.
         let written = [settings.work_dir(), toolchain.support.folder.clone()];
         watched.remove(|path| {
             written
@@ -185,7 +188,7 @@ impl Engine<'_> {
     }
 }
 
-/// The ROCm that nobody asked for, if it was a compile with its headers that failed.
+/// If `error` came from compiling with the headers of a ROCm that the user did not name, that ROCm.
 fn guessed_rocm_behind<'a>(error: &Error, toolchain: &'a Toolchain) -> Option<&'a Rocm> {
     let Error::Step(error) = error else {
         return None;

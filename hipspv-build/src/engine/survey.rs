@@ -45,7 +45,8 @@ pub(super) fn prepare(settings: &Settings, toolchain: &Toolchain) -> Result<Vec<
             unit.prelude = Prelude::Hosted;
         }
         unit.includes_runtime = preamble.iter().any(|name| name == includes::RUNTIME_HEADER);
-        // Headers that are precompiled for one source alone pay off only when it is edited.
+        // Prefer the longest start of the preamble that another source shares. A header precompiled
+        // for one source saves time only after that source is edited.
         let shared = starts(preamble).find(|start| users[start] > 1);
         if may_precompile {
             unit.preamble = Some(toolchain.support.preamble(shared.unwrap_or(preamble))?);
@@ -135,12 +136,13 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// Decides, from the views of `unit` that have been `read`, which ones it needs.
+    /// Decides which further views of `unit` to read, given those that have been `read`.
     fn advance(&self, unit: &mut Unit, read: &mut Vec<Interface>) -> Result<(), Error> {
         unit.has_host_pass = unit.is_used_by_host || read.iter().any(|view| view.has_host_code);
         if !unit.host_uses_warp_size && read.iter().any(|view| view.host_uses_warp_size) {
             unit.host_uses_warp_size = true;
-            // The host's view may have other flags now.
+            // The host's flags depend on whether it uses `warpSize`, so its view has to be read
+            // again.
             read.truncate(
                 unit.views
                     .iter()
@@ -148,7 +150,8 @@ impl Survey<'_> {
                     .count(),
             );
         }
-        // Device code need not make sense to the host, for instance without its targets' macros.
+        // A source of device code alone may fail to parse for the host, for instance because its
+        // targets' macros are not defined there.
         if unit.views.last() == Some(&View::Host)
             && !unit.has_host_pass
             && read.pop_if(|host| host.has_errors).is_some()
@@ -158,8 +161,8 @@ impl Survey<'_> {
         }
 
         let failed = read.iter().position(|view| view.has_errors);
-        // Host code that has some of the standard library must have all that it would have with
-        // ROCm: with only part of an overload set, `abs(0.5)` would quietly be 0.
+        // Host code that uses any of the standard library gets all the headers that ROCm would give
+        // it. With only part of an overload set, `abs(0.5)` would quietly be 0.
         let needs_hosted = unit.prelude == Prelude::Light
             && unit.has_host_pass
             && read.iter().any(|view| view.uses_system_headers);
@@ -183,7 +186,7 @@ impl Survey<'_> {
         let varies = first.is_some_and(|first| {
             first.varies_by_view || views.iter().chain([&View::Host]).any(has_own_flags)
         });
-        // Only the host's view shows whether host code does without the standard library.
+        // Only the host's view shows whether host code needs the standard library.
         let may_need_hosted =
             unit.prelude == Prelude::Light && first.is_some() && unit.has_host_pass;
         if !varies {
@@ -195,7 +198,7 @@ impl Survey<'_> {
         views
     }
 
-    /// Has clang itself say what is wrong with a source.
+    /// Runs clang on a source that libclang rejected, to get its diagnostics.
     fn diagnose(&self, unit: &Unit, view: &View) -> Error {
         let mut planner = Planner::new(self.settings, self.toolchain);
         let step = planner
@@ -208,8 +211,8 @@ impl Survey<'_> {
     }
 }
 
-/// Marks the sources that have no host pass, but define what one that has one uses. Returns
-/// whether there were any.
+/// Marks each source that has no host pass yet, but defines something that another source's host
+/// code uses. Returns whether it marked any.
 fn mark_used_by_host(units: &mut [Unit], interfaces: &[Vec<Interface>]) -> bool {
     let (hosts, others): (Vec<_>, Vec<_>) =
         (units.iter_mut().zip(interfaces)).partition(|(unit, _)| unit.has_host_pass);

@@ -10,7 +10,8 @@ pub(super) const BUNDLES: &str = "bundles.json";
 pub(super) const COMPILE_COMMANDS: &str = "compile_commands.json";
 pub(super) const WARNINGS: &str = "warnings.json";
 
-/// The folder that one library was made in. What its last build did not get to is empty.
+/// The folder that one library was built in. If the last build stopped early, the lists that it had
+/// not written yet are empty.
 #[derive(Clone, Debug)]
 pub struct WorkFolder(Utf8PathBuf);
 
@@ -33,7 +34,7 @@ impl WorkFolder {
         self.list(COMPILE_COMMANDS)
     }
 
-    /// What the compilers and the engine had to say.
+    /// The warnings of the compilers and the engine.
     pub fn warnings(&self) -> Vec<String> {
         self.list(WARNINGS)
     }

@@ -21,7 +21,8 @@ impl<'a> Workspace<'a> {
         let path = settings.work_dir().join("lock");
         files::create_parent(&path)?;
         let lock = File::create(&path).at(&path)?;
-        // Cargo locks its own folders, so a file system without locks need not stop a build.
+        // A failure to lock is ignored. Some file systems have no locks, and cargo already locks
+        // its own folders.
         let _ = lock.lock();
 
         let workspace = Self {

@@ -9,9 +9,10 @@ pub(super) fn tidy(stderr: &str) -> String {
         line.is_empty() || line.contains(" generated when compiling for ")
             || line.ends_with(" generated.")
             || line.contains("command failed with exit code")
-            // `opt` needs no SPIR-V backend to run chipStar's passes.
+            // `opt` warns that it has no SPIR-V backend, but needs none to run chipStar's passes.
             || line.contains("WARNING: failed to create target machine")
-            // SPIR-V triples that differ only in their version or vendor link well.
+            // The linker warns of SPIR-V triples that differ in their version or vendor, which does
+            // no harm.
             || line.starts_with("warning: Linking two") && line.matches("' is 'spirv64").count() == 2
     };
     let lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).collect();
@@ -58,7 +59,7 @@ pub(super) fn distinct<'a>(outputs: impl IntoIterator<Item = &'a str>) -> Vec<St
 /// Each diagnostic in what clang printed, with its notes.
 pub fn split(output: &str) -> Vec<String> {
     let mut diagnostics: Vec<Vec<&str>> = Vec::new();
-    // An include stack belongs to the line after it.
+    // The "In file included from" lines belong to the diagnostic that follows them.
     let mut stack = Vec::new();
     for line in output.lines() {
         if line.starts_with("In file included from ") {

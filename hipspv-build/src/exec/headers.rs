@@ -6,8 +6,8 @@ use crate::cache::SearchPath;
 use crate::includes::RUNTIME_HEADER;
 use crate::watched::Role;
 
-/// Reads the search path from what `clang -###` prints. Unlike `-v`, that has the folders that
-/// do not exist yet.
+/// Reads the search path from what `clang -###` prints. Unlike the output of `-v`, that includes
+/// folders that do not exist yet.
 pub(super) fn parse_search_path(jobs: &str, user_flags: &[String], root: &Utf8Path) -> SearchPath {
     let job = jobs
         .lines()
@@ -23,7 +23,8 @@ pub(super) fn parse_search_path(jobs: &str, user_flags: &[String], root: &Utf8Pa
         values.filter(|value| !value.is_empty()).collect()
     };
     let internal = values(&["-internal-isystem", "-internal-externc-isystem"]);
-    // The user's own libraries may be given as the system's, to silence their warnings.
+    // Users pass their own libraries with `-isystem` to silence warnings, so that flag does not
+    // show that a folder is the system's.
     let role = |folder: &str| {
         let names_it = |flag: &String| {
             flag.trim_start_matches("-isystem")

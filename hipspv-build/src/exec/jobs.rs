@@ -8,7 +8,7 @@ use jobserver::Client;
 
 use crate::env;
 
-/// The jobserver, and the most steps worth running even with tokens to spare.
+/// The jobserver, and an upper limit on parallel steps that applies even if it has more tokens.
 pub(super) fn jobserver() -> io::Result<(Client, usize)> {
     static INHERITED: OnceLock<Option<Client>> = OnceLock::new();
     let limit = env::unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok());

@@ -1,4 +1,5 @@
-//! Carries out plans. Processes, the jobserver, the cache and diagnostics meet here alone.
+//! Carries out plans. This is the one place that combines processes, the jobserver, the cache and
+//! diagnostics.
 
 mod diagnostics;
 mod headers;
@@ -28,11 +29,11 @@ use crate::watched::Role;
 use crate::watched::Watched;
 use crate::{Error, depfile};
 
-/// What came of running a step.
+/// The result of running a step.
 #[derive(Default)]
 struct Outcome {
     record: Record,
-    /// Whether what it depends on is in doubt, so that it must not be kept.
+    /// Whether its dependencies are uncertain, so that its result must not be cached.
     is_unreliable: bool,
     fell_back: bool,
 }
@@ -52,11 +53,13 @@ pub(crate) struct Executor<'a> {
     root: &'a Utf8Path,
     cache: Cache<'a>,
     observer: Observer<'a>,
-    /// The steps that have ended, by their first output. A precompiled header that could not be
-    /// made has no record: its sources do without it, and report the errors themselves.
+    /// A record for each step that has ended, under the path of its first output. It is `None` for
+    /// a precompiled header that failed. The sources are then compiled without that header, and
+    /// report the errors themselves.
     records: Mutex<BTreeMap<String, Option<Record>>>,
     search_paths: Mutex<HashMap<Vec<String>, Arc<OnceLock<SearchPath>>>>,
-    /// The inputs that no step makes, the tools, and the headers of steps that could not be cached.
+    /// The files to watch besides the recorded headers: the tools, the inputs that no step makes,
+    /// and the headers of steps that could not be cached.
     read: Mutex<Watched>,
     done: AtomicUsize,
     total: AtomicUsize,
@@ -85,7 +88,8 @@ impl<'a> Executor<'a> {
             let after: Vec<usize> = inputs
                 .filter_map(|p| producers.get(p.as_str()).copied())
                 .collect();
-            // What follows a heavy step is as urgent as that step.
+            // A step that follows a heavy one inherits its weight, so that the longest chain runs
+            // first.
             let weight = after
                 .iter()
                 .map(|&job| nodes[job].weight)
@@ -133,7 +137,8 @@ impl<'a> Executor<'a> {
             .map_or(Ok(()), |error| Err(error.into()))
     }
 
-    /// Restores or runs `step`, unless it needs the precompiled header that this returns.
+    /// Takes `step` from the cache or runs it. If it first needs a precompiled header to be made,
+    /// this returns that header's path instead.
     fn attempt<'s>(&self, step: &'s Step) -> Result<Option<&'s Utf8Path>, StepFailure> {
         let start = Instant::now();
         let key = step.is_worth_caching().then(|| self.cache.key(step));
@@ -170,7 +175,8 @@ impl<'a> Executor<'a> {
         Ok(None)
     }
 
-    /// The key for what the fallback of `step` makes, which may start from other inputs.
+    /// The cache key for the result of the fallback of `step`, which may have other inputs than the
+    /// step.
     fn fallback_key(&self, step: &Step, own: Digest) -> Option<Digest> {
         let first = self.cache.key(step.fallback.first()?).ok()?;
         Some(Digest::of(format!("{own}{first}")))
@@ -273,7 +279,8 @@ impl<'a> Executor<'a> {
             .collect();
         let own = read.iter().filter(|path| !covered.contains(path.as_str()));
         let own: Vec<_> = own.map(|path| self.root.join(path)).collect();
-        // This is the least role. The recorded set raises it for the user's own headers.
+        // `Installed` is the weakest role. The recorded set gives the user's own headers a stronger
+        // one.
         self.read.lock().unwrap().add(Role::Installed, &own);
 
         let slot = self

@@ -9,7 +9,7 @@ use crate::error::StepFailure;
 use crate::files::{self, At};
 use crate::plan::Command;
 
-/// Windows allows 32,767 characters on a command line, which is the least of our hosts.
+/// Windows allows 32,767 characters on a command line, and our other hosts allow more.
 const LINE_LIMIT: usize = 30_000;
 
 /// Runs `command` in `folder` and returns its diagnostics. Arguments too long for a command line
@@ -25,7 +25,8 @@ pub(super) fn run(
     if command.args.iter().map(|arg| arg.len() + 3).sum::<usize>() < LINE_LIMIT {
         process.args(&command.args);
     } else {
-        // lld picks its flavour before it reads any file.
+        // lld reads `-flavor` before it opens a response file, so that option has to stay on the
+        // command line.
         let inline = if command.args[0] == "-flavor" { 2 } else { 0 };
         let (inline, rest) = command.args.split_at(inline);
         let quoted =
@@ -56,7 +57,8 @@ pub(super) fn run(
     }
 }
 
-/// Whether a tool died of a memory fault that left it no stack to print a crash report with.
+/// Whether a tool was killed by a memory fault, such as a stack overflow, before it could print a
+/// crash report.
 fn ran_out_of_stack(status: process::ExitStatus) -> bool {
     #[cfg(unix)]
     {

@@ -1,4 +1,4 @@
-//! What a build tells an onlooker.
+//! The progress that a build reports, which `cargo hipspv` shows.
 
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ pub struct Progress {
     pub state: StepState,
     /// How many of this library's steps have ended.
     pub done: usize,
-    /// How many it is known to have. That grows once its sources have been read.
+    /// How many steps the library is known to have. The number grows once its sources have been
+    /// read.
     pub total: usize,
 }
 
@@ -39,5 +40,5 @@ json::choice!(StepState {
     Cached(time),
 });
 
-/// Hears of each step, on the thread that runs it.
+/// A function that is called when a step begins or ends, on the thread that runs the step.
 pub type Observer<'a> = &'a (dyn Fn(&Progress) + Sync);

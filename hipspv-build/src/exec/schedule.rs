@@ -8,7 +8,8 @@ use std::{io, thread};
 
 use jobserver::{Acquired, Client};
 
-/// libclang and our own passes recurse as deeply as the user's code nests.
+/// The workers need large stacks, because libclang and our own passes recurse as deeply as the
+/// user's code nests.
 const STACK_SIZE: usize = 16 << 20;
 
 /// A job's place in the graph.
@@ -21,10 +22,10 @@ pub(super) struct Node {
     pub(super) on_demand: bool,
 }
 
-/// How a try at a job ended.
+/// How an attempt at a job ended.
 pub(super) enum Attempt<E> {
     Done,
-    /// It is to be tried again after that job.
+    /// The job has to be tried again once the job with this index has ended.
     Needs(usize),
     Failed(E),
 }

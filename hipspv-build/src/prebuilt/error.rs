@@ -9,10 +9,10 @@ use crate::ToolchainError;
 /// The format that is stored now, and the newest that can be read.
 pub(super) const FORMAT: u32 = 2;
 
-/// Prebuilt code does not serve this build.
+/// Prebuilt code does not match this build.
 #[derive(Debug)]
 pub struct PrebuiltError {
-    /// The folder that it is, or would be, in.
+    /// The folder where the stored code was looked for.
     pub folder: Utf8PathBuf,
     /// What differs.
     pub mismatch: Mismatch,
@@ -24,7 +24,7 @@ pub struct PrebuiltError {
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// There is none for this Rust target, only for these.
+    /// There is no code for this Rust target. These are the targets that there is code for.
     OtherHosts(Vec<String>),
     /// It was stored by a later hipspv, in the format of this number.
     NewerFormat(u32),
@@ -38,7 +38,7 @@ pub enum Mismatch {
     Setting {
         /// The manifest key or the variable.
         name: String,
-        /// Its value then, as JSON.
+        /// Its value when the code was stored, as JSON.
         stored: String,
         /// Its value now.
         wanted: String,

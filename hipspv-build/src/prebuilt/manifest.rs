@@ -14,9 +14,11 @@ pub(super) struct Manifest {
     pub(super) format: u32,
     pub(super) targets: BTreeSet<String>,
     pub(super) settings: BTreeMap<String, String>,
-    /// The digest of each source and header, and `None` where a header would shadow another.
+    /// The digest of each source and header. `None` marks a path that must not exist, because a
+    /// file there would be included in place of another.
     pub(super) inputs: BTreeMap<String, Option<String>>,
-    /// The inputs that are embedded, whose digests are of their very bytes. Format 1 has none.
+    /// The inputs that `#embed` reads. Their digests cover line ends and a BOM too. Format 1 lists
+    /// none.
     pub(super) embedded: BTreeSet<String>,
     /// The digest of each file beside the manifest.
     pub(super) contents: BTreeMap<String, Option<String>>,

@@ -1,6 +1,7 @@
 //! Brings what earlier formats stored up to date.
 
-/// The bindings of format 1, which named symbols outside `unsafe`, as the runtime takes them now.
+/// Rewrites the bindings of format 1 for today's runtime, whose functions that take a symbol are
+/// `unsafe`.
 pub(super) fn bindings_of_format_1(code: &str) -> String {
     let mut migrated = String::new();
     let mut lines = code.lines();
@@ -8,7 +9,8 @@ pub(super) fn bindings_of_format_1(code: &str) -> String {
         let starts = ["::hipspv::register_module!(", "pub static "];
         let mut item = line.to_owned();
         if starts.iter().any(|it| line.trim_start().starts_with(it)) {
-            // No string has a line end in it, so only the item ends one like this.
+            // String literals in the bindings have no line breaks, so this can only match the end
+            // of the item.
             while let Some(next) = (!item.ends_with(");")).then(|| lines.next()).flatten() {
                 item = format!("{item}\n{next}");
             }

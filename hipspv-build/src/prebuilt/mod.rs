@@ -32,21 +32,22 @@ use crate::watched::Watched;
 
 const FOLDER: &str = "hipspv-prebuilt";
 const BINDINGS: &str = "bindings.rs";
-/// Not `.a`, which many a `.gitignore` would keep out of the package.
+/// The name does not end in `.a`, because many `.gitignore` files would keep that out of the
+/// package.
 const ARCHIVE: &str = "archive.bin";
 
 const MODE_VARIABLE: &str = "HIPSPV_PREBUILD";
 const PACKAGES_VARIABLE: &str = "HIPSPV_PREBUILD_PACKAGES";
 
-/// The prebuilt form of one library for one Rust target, whether or not there is one.
+/// The place where one library is stored for one Rust target. There may be nothing in it.
 struct Prebuilt<'a> {
     settings: &'a Settings,
     recipe: BTreeMap<String, String>,
     folder: Utf8PathBuf,
 }
 
-/// The library for a build script: the stored one if it serves, or else what `build` makes.
-/// `cargo hipspv prebuild` changes that through the environment.
+/// The library for a build script: the stored one if it matches, or else what `build` makes.
+/// `cargo hipspv prebuild` sets variables to choose another behaviour.
 pub(crate) fn library(
     options: &Options,
     settings: &Settings,
@@ -104,8 +105,8 @@ impl Prebuilt<'_> {
             return self.load(manifest);
         }
         match (build(), stored) {
-            // This machine's GPU, or the mended faults of an older format, are worth a rebuild,
-            // but not a failure.
+            // The stored code lacks this machine's GPU or has an older format. A rebuild would be
+            // better, but without a compiler the stored code will do.
             (Err(Error::Toolchain(_)), Ok(manifest)) => self.load(&manifest),
             (Err(Error::Toolchain(cause)), Err(mismatch)) => Err(PrebuiltError {
                 toolchain: Some(cause.into()),
@@ -149,7 +150,8 @@ impl Prebuilt<'_> {
         let folders = Folders::of(self.settings);
         for (name, stored) in &manifest.inputs {
             let now = folders.path(name).filter(|path| path.exists());
-            // A package has nothing of the workspace, or the machine, around its crate.
+            // A published package does not include files from outside its crate, so those may be
+            // missing.
             if now.is_none() && recipe::is_outside(name) {
                 continue;
             }
@@ -181,7 +183,7 @@ impl Prebuilt<'_> {
             bindings: self.settings.bindings_file(),
             archive: self.settings.archive_file(),
         };
-        // What an earlier build left for tools no longer describes the library.
+        // An earlier build from source may have left files for tools, which would now be wrong.
         files::remove_folder(&self.settings.work_dir())?;
         let mut bindings = files::read_text(&self.folder.join(BINDINGS))?;
         if manifest.format == 1 {

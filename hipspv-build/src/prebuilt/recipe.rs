@@ -23,7 +23,7 @@ impl Folders {
             .collect();
         folders.push(("$OUT_DIR".to_owned(), context.out_dir.clone()));
         folders.push((".".to_owned(), context.root.clone()));
-        // A folder inside another must be seen first.
+        // Longer paths go first, so that a folder is matched before any folder that contains it.
         folders.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.as_str().len()));
         Self(folders)
     }
@@ -61,8 +61,8 @@ pub(super) fn is_outside(name: &str) -> bool {
     !name.starts_with(['.', '$']) || name.split('/').skip(1).try_fold(0, step).is_none()
 }
 
-/// The settings that differ from their defaults, as JSON. A later release can add settings and
-/// still find the same for a crate that does not use them.
+/// The settings that differ from their defaults, as JSON. Leaving out the defaults lets a later
+/// release add settings without making stored code stale.
 pub(super) fn settings(
     options: &Options,
     settings: &Settings,
@@ -111,13 +111,13 @@ fn without_defaults(options: &Options) -> BTreeMap<String, String> {
         .collect()
 }
 
-/// Each setting's manifest key and value. Stored code is compared by this very text, in which the
-/// keys of every object are sorted.
+/// Each setting's manifest key and value. Stored code is matched by comparing these texts, so they
+/// must never change. The keys of every object are sorted.
 fn fields(options: &Options) -> Vec<(&'static str, String)> {
     let Options {
-        // `sources` stands for these.
+        // The caller has put these among `sources`.
         files: _,
-        // Code for more targets than are asked for will do.
+        // Targets are compared separately, because stored code may have more than are asked for.
         targets: _,
         sources,
         include,

@@ -1,6 +1,6 @@
 //! Device code that one crate offers to another through cargo's `links` metadata.
 //!
-//! What travels is sources, not bitcode: only the importer knows which targets and which
+//! Crates export sources and not bitcode, because only the importer knows which targets and which
 //! compiler the code is needed for.
 
 use std::collections::BTreeMap;
@@ -17,7 +17,8 @@ use crate::{Error, env};
 /// The metadata key whose value is the path of an [`Export`].
 pub(crate) const METADATA_KEY: &str = "hipspv_export";
 
-/// What one crate offers. A file holds those of the crate and of all that it imports.
+/// The device code that one crate offers. An export file lists the crate's own, and that of every
+/// crate that it imports.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Export {
     pub(crate) links: String,

@@ -13,7 +13,7 @@ use crate::{Error, files};
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-/// A key, and what puts its value into a `T`.
+/// A key of the table, and a function that stores its value in a `T`.
 type Field<T> = (&'static str, fn(&mut T, &Value) -> Result<(), Mistake>);
 
 const OPTIONS: &[Field<Options>] = &[
@@ -147,7 +147,7 @@ impl Mistake {
         Self { span, message }
     }
 
-    /// The message under its line of `manifest`, in the layout of a syntax error.
+    /// Shows the offending line of `manifest` with the message under it, as for a syntax error.
     fn shown_in(&self, manifest: &str) -> String {
         let before: Vec<_> = manifest[..self.span.start].split('\n').collect();
         let (number, start) = (before.len(), before[before.len() - 1]);

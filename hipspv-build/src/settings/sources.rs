@@ -24,7 +24,8 @@ pub(crate) struct Source {
     pub(crate) instances: Vec<String>,
 }
 
-/// Makes a path from the user absolute, and checks that commands and cargo can carry it.
+/// Makes a path from the user absolute, and checks that it can be written on a command line and in
+/// a directive to cargo.
 pub(crate) fn absolute(root: &Utf8Path, path: &Path) -> Result<Utf8PathBuf, SettingsError> {
     let joined = root.as_std_path().join(path);
     match Utf8Path::from_path(&joined) {

@@ -1,6 +1,6 @@
-//! "Did you mean".
+//! Suggests the name that the user probably meant.
 
-/// The candidate nearest to `name`, if one is near enough to be a slip of the hand.
+/// The candidate nearest to `name`, if one is near enough for `name` to be a typing mistake.
 pub(super) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -1,6 +1,7 @@
 //! Getters and setters for bit-fields.
 //!
-//! They follow the device's bit offsets, which on Windows are not the host compiler's.
+//! They use the device's bit offsets, which on Windows can differ from those of the host's
+//! compiler.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! `Default`, as C++ has it.
+//! Implements `Default` with the value that C++ gives a default-constructed record.
 
 use super::out::Out;
 use crate::interface::{Image, Repeat};

@@ -1,4 +1,5 @@
-//! Turns C++ doc comments into Rust ones that are only ever text: never code, never a doctest.
+//! Turns C++ doc comments into Rust ones, in such a way that rustdoc never takes any part for a
+//! doctest.
 
 const FENCE: &str = "```";
 

@@ -1,4 +1,5 @@
-//! The flat module: each item, and for every type its traits and the proof of its layout.
+//! Writes the flat module: each type and host function, and for each type its traits and the
+//! assertions on its layout.
 
 use super::layout::{Layout, Layouts, Role};
 use super::out::Out;
@@ -55,7 +56,7 @@ pub(super) fn all<'a>(out: &mut Out, table: &'a Table<'a>, symbol_prefix: &str) 
     }
 }
 
-/// Makes rustc check its layout against the device's.
+/// Writes assertions with which rustc checks the type's layout against the device's.
 fn assertions(out: &mut Out, name: &str, definition: &Definition, layout: &Layout<'_>) {
     out.open("const _: () =");
     out.line("use ::core::mem::{align_of, offset_of, size_of};");

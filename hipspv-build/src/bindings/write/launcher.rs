@@ -19,7 +19,8 @@ const CONTRACT: &str = "\
 ///
 /// Fails if the device cannot run the kernel, or not with this launch or these buffers.";
 
-/// Names that are patterns, and so cannot be parameters, in any module.
+/// Names that no parameter can have, because in every module they already mean a constant or a
+/// variant.
 const RESERVED: [&str; 5] = ["KERNEL", "Some", "None", "Ok", "Err"];
 
 /// Writes the launcher. `patterns` are the constants and the like in its module.

@@ -41,14 +41,14 @@ pub(super) enum Repr {
     Aligned,
 }
 
-/// What decides where a Rust type can be, and which traits it can have.
+/// The properties of a Rust type that decide where it can be placed, and which traits it can have.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
     pub align: u64,
     /// It has `#[repr(align)]` somewhere, which no packed type may contain.
     has_raised_align: bool,
     pub has_padding: bool,
-    /// It has a `bool` outside unions, so some bytes are not a value.
+    /// It has a `bool` outside any union, so not every pattern of bytes is a valid value.
     pub has_bool: bool,
     pub has_host_pointer: bool,
     /// It is or has a union, which can be neither printed nor compared.

@@ -1,8 +1,9 @@
 //! Writes the bindings.
 //!
-//! Everything is inside one private module, which is re-exported: an included file cannot have
-//! inner attributes, and its names should not meet the user's. Types and host functions are defined
-//! side by side in [`FLAT_MODULE`], and re-exported where they belong.
+//! Everything is written inside one private module, and re-exported from there. That is because an
+//! included file cannot have inner attributes, and its helpers' names must not clash with the
+//! user's. All types and host functions are defined in [`FLAT_MODULE`], and re-exported from the
+//! modules that match their C++ namespaces.
 
 mod bit_fields;
 mod default;

@@ -8,7 +8,8 @@ use crate::bindings::name::{Contents, Placed};
 use crate::bindings::words;
 use crate::interface::{Definition, Name, Parameter, Prototype, Scalar, Type};
 
-/// The variables of the code in the flat module, which an enum of the same name would break.
+/// The names of local variables in the flat module. An enum with one of these names would turn the
+/// variable into a pattern.
 const LOCAL_VARIABLES: &str = "at bit bits bytes f is_signed it other s sign state value values";
 
 /// A type's name, and its source if other sources have another type of that name.
@@ -130,7 +131,7 @@ impl<'a> Context<'a> {
         "super::".repeat(self.placed.modules.len()) + path
     }
 
-    /// Whether Rust has nothing to say about a pointee.
+    /// Whether a pointer to `pointee` has to be an untyped pointer in Rust.
     pub(super) fn is_void(self, pointee: &'a Type) -> bool {
         match pointee {
             Type::Named(name) => self.find(name).is_none(),
@@ -139,8 +140,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The Rust type of data in the item. Only host functions, and the types that nothing else
-    /// uses, have raw pointers.
+    /// How the item writes `ty` in Rust. Pointers are raw pointers only in host functions, and in
+    /// types that only host functions use.
     pub(super) fn spell(self, ty: &'a Type) -> String {
         let is_hosts = || self.is_flat && !self.is_device_type();
         match ty {
@@ -174,7 +175,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The parameters of a host function, each after its `label`, and its arrow and result.
+    /// The parameters of a host function, each preceded by its `label`, and the function's
+    /// `-> Result`.
     pub(super) fn spell_prototype(
         self,
         prototype: &'a Prototype,
