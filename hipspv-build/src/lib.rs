@@ -52,6 +52,7 @@ cfg_if::cfg_if! {
         mod host;
         mod includes;
         mod interface;
+        mod lines;
         mod lower;
         mod plan;
         mod toolchain;

@@ -67,7 +67,7 @@ pub(super) fn choose(
         .args(settings.includes.iter().map(|folder| format!("-I{folder}")))
         .args(&user_flags);
     if is_device {
-        command = command.args(recipe.overriding_flags());
+        command = command.args(recipe.overriding_flags(&reading));
     }
     Frontend {
         clang: command.program,

@@ -109,3 +109,23 @@ fn a_new_plugin_runs_again_and_a_missing_one_is_an_error() {
             .contains("has no $CRATE/chip star/lib/libLLVMHipSpvPasses.so")
     );
 }
+
+#[test]
+#[cfg_attr(not(chipstar), ignore = "HIP_PATH names no chipStar")]
+fn a_loop_that_the_optimiser_sums_in_an_odd_width_runs() {
+    let package = Crate::new(
+        "chipstar-odd",
+        "[package.metadata.hipspv]\nsources = ['k.hip']",
+    );
+    let source = "#include <hip/hip_runtime.h>
+        __global__ void sum(int *total) {
+          int count = blockDim.x, sum = 0;
+          for (int i = 0; i < count; i++) sum += i;
+          *total = sum;
+        }";
+    package.write("src/main.rs", MAIN).write("k.hip", source);
+    let mut build = package.cargo(&["build"]);
+    build.env("HIPSPV_SDK", "chipstar");
+    build.env("HIP_PATH", tools::chipstar()).succeeds();
+    assert_eq!(package.run_on(Driver::ChipStar).stdout, "2016");
+}

@@ -13,7 +13,8 @@ const KERNEL: &str = r#"extern "C" __attribute__((global)) void k(unsigned *x, i
 }"#;
 
 /// The same without odd widths.
-const PLAIN_KERNEL: &str = r#"extern "C" __attribute__((global)) void k(int *x) { *x = 1; }"#;
+pub(crate) const PLAIN_KERNEL: &str =
+    r#"extern "C" __attribute__((global)) void k(int *x) { *x = 1; }"#;
 
 /// Whether the build ran a translator, which cargo is then told to watch.
 fn is_translated(built: &Built) -> bool {
@@ -22,7 +23,7 @@ fn is_translated(built: &Built) -> bool {
 
 /// A project with a chipStar that has recorded `flags`. Its clang and device library are real, but
 /// it has no headers and its passes change nothing. The clang notes its arguments in `calls`.
-fn with_mock_chipstar(name: &str, version: u32, triple: &str, flags: &str) -> Project {
+pub(crate) fn with_mock_chipstar(name: &str, version: u32, triple: &str, flags: &str) -> Project {
     let mut project = project(name, "sources = ['*.hip']\ntargets = ['spirv64']");
     let (root, llvm) = (project.join("chip"), project.join("llvm"));
     let (clang, calls) = (clang_dir(version).join("clang"), project.join("calls"));

@@ -5,6 +5,7 @@ mod clangs;
 mod emitters;
 mod layouts;
 mod libraries;
+mod lines;
 mod new_driver;
 mod rocm;
 

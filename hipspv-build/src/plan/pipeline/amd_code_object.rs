@@ -44,7 +44,7 @@ impl Recipe for AmdCodeObject {
         amd::header_flags(reading, self.rocm.as_ref(), wave_size)
     }
 
-    fn overriding_flags(&self) -> Vec<String> {
+    fn overriding_flags(&self, _: &Reading) -> Vec<String> {
         Vec::new()
     }
 

@@ -36,7 +36,7 @@ impl Recipe for AmdSpirv {
         amd::header_flags(reading, self.rocm.as_ref(), None)
     }
 
-    fn overriding_flags(&self) -> Vec<String> {
+    fn overriding_flags(&self, _: &Reading) -> Vec<String> {
         // The backend refuses to import a hidden function, and all of ROCm's would be.
         owned(&["-fvisibility=default"])
     }

@@ -1,8 +1,8 @@
 //! SPIR-V from the built-in headers: compile, then our own lowering.
 //!
 //! A source on its own takes one clang process. What that cannot do goes by way of LLVM's
-//! assembly, where [`Task::Repair`] can get at it: always for the translator, and for LLVM's
-//! backend only once it has failed, or has made what lowering cannot take.
+//! assembly, where [`Task::Repair`] can get at it: always for the translator and for `-g`, and
+//! otherwise only once the backend has failed, or has made what lowering cannot take.
 
 use camino::Utf8PathBuf;
 
@@ -71,13 +71,10 @@ impl Recipe for BuiltinSpirv {
         reading.builtin_headers(None)
     }
 
-    fn overriding_flags(&self) -> Vec<String> {
+    fn overriding_flags(&self, reading: &Reading) -> Vec<String> {
+        let mut flags = spirv::debug_flags(spirv::wants_lines(reading.user_flags));
         // With hidden symbols, the backend does not say which are external.
-        let mut flags = owned(&[
-            spirv::NO_DEBUG_INFORMATION,
-            "-Xclang",
-            "-fvisibility=default",
-        ]);
+        flags.extend(owned(&["-Xclang", "-fvisibility=default"]));
         if let Emitter::Llvm = self.emitter {
             // Every device pass has this, so that they can share precompiled headers.
             let triple = format!("spirv64v{VERSION}-{ANY_PLATFORM}");
@@ -99,7 +96,9 @@ impl Recipe for BuiltinSpirv {
             extensions: &names,
         };
         let (direct, assembly) = starts(plan, image, &dialect);
+        let wants_lines = |pass: &Pass| spirv::wants_lines(&pass.parse.frontend.user_flags);
         let route = Route {
+            has_lines: image.passes.iter().any(wants_lines),
             image,
             dialect,
             raw: direct.outputs[0].clone(),
@@ -113,7 +112,7 @@ impl Recipe for BuiltinSpirv {
             .concat(),
             ..route.lower(Vec::new())
         };
-        if let Emitter::Translator(_) = self.emitter {
+        if route.has_lines || matches!(self.emitter, Emitter::Translator(_)) {
             for step in detour {
                 plan.add(step);
             }
@@ -206,21 +205,26 @@ struct Route<'a> {
     dialect: Dialect<'a>,
     /// The file that they all make.
     raw: Utf8PathBuf,
+    /// Whether the code has line tables, which must reach the image.
+    has_lines: bool,
 }
 
 impl Route<'_> {
     /// The step `assembly`, and those that repair what it makes and turn that into SPIR-V.
     fn by_repair(&self, assembly: Step) -> Vec<Step> {
         let image = self.image;
-        let repair = self.rewrite(&assembly, "repaired.ll", |input, output| Task::Repair {
-            input,
-            output,
-        });
-        let mut steps = vec![assembly, repair];
-        if let Emitter::Translator(_) = self.dialect.emitter {
-            steps.push(image.convert("spirv64", &steps[1].outputs[0], "-c", "repaired.bc"));
+        let mut steps = vec![assembly];
+        let mut add = |next: &dyn Fn(&Step) -> Step| steps.push(next(&steps[steps.len() - 1]));
+        if self.has_lines {
+            let task = |input, output| Task::MarkLines { input, output };
+            add(&|last| self.rewrite(last, "marked.ll", task));
         }
-        steps.push(image.emit(&steps[steps.len() - 1].outputs[0], &self.dialect, &self.raw));
+        let task = |input, output| Task::Repair { input, output };
+        add(&|last| self.rewrite(last, "repaired.ll", task));
+        if let Emitter::Translator(_) = self.dialect.emitter {
+            add(&|last| image.convert("spirv64", &last.outputs[0], "-c", "repaired.bc"));
+        }
+        add(&|last| image.emit(&last.outputs[0], &self.dialect, &self.raw));
         steps
     }
 
@@ -271,9 +275,8 @@ impl Route<'_> {
     fn lower_or_locate(&self) -> Step {
         let with_lines = |pass: &Pass| {
             pass.compile("lines.ll", |command| {
-                // The driver gives SPIR-V no debug information.
-                let command = command.xclang(["-debug-info-kind=line-tables-only"]);
                 command
+                    .args(spirv::debug_flags(true))
                     .args(["-S", "-emit-llvm", "-w"])
                     .args(optimizer_flags(&[]))
             })

@@ -91,8 +91,10 @@ impl Recipe for ChipStarSpirv {
         flags
     }
 
-    fn overriding_flags(&self) -> Vec<String> {
-        owned(&[spirv::NO_DEBUG_INFORMATION])
+    fn overriding_flags(&self, reading: &Reading) -> Vec<String> {
+        let is_valid = matches!(self.emitter, Emitter::Llvm)
+            && reading.clang.version >= FIRST_WITH_DEBUG_INFORMATION;
+        spirv::debug_flags(is_valid && spirv::wants_lines(reading.user_flags))
     }
 
     fn warp_size(&self, _: &[String]) -> Option<u32> {

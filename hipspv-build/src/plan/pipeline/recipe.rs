@@ -30,7 +30,7 @@ pub(crate) trait Recipe {
     fn header_flags(&self, reading: &Reading) -> Vec<String>;
 
     /// The flags that end a device pass's command line, where they win over the user's.
-    fn overriding_flags(&self) -> Vec<String>;
+    fn overriding_flags(&self, reading: &Reading) -> Vec<String>;
 
     /// The number of lanes in a warp, unless that is known only at run time.
     fn warp_size(&self, user_flags: &[String]) -> Option<u32>;

@@ -4,9 +4,6 @@ use crate::host_target::{HostTarget, System};
 
 pub(super) const OFFLOAD_FLAG: &str = "--offload=spirv64";
 
-/// The translator makes invalid SPIR-V of debug information, and drivers use none.
-pub(super) const NO_DEBUG_INFORMATION: &str = "-g0";
-
 pub(super) const WARP_SIZE: u32 = 32;
 
 pub(super) fn host_flags(host: &HostTarget) -> Vec<String> {
@@ -16,4 +13,29 @@ pub(super) fn host_flags(host: &HostTarget) -> Vec<String> {
         flags.push("-fno-ms-compatibility".to_owned());
     }
     flags
+}
+
+/// Whether the last of the user's flags that sets a level of debug information asks for some.
+pub(super) fn wants_lines(user_flags: &[String]) -> bool {
+    let level = |flag: &String| {
+        let kind = flag.strip_prefix("-g")?;
+        match kind.trim_start_matches("gdb") {
+            "0" => Some(false),
+            "" | "1" | "2" | "3" | "mlt" | "line-tables-only" | "line-directives-only" => {
+                Some(true)
+            }
+            _ => kind.starts_with("dwarf").then_some(true),
+        }
+    };
+    user_flags.iter().rev().find_map(level).unwrap_or(false)
+}
+
+/// The flags that allow line tables at most, since no emitter makes valid SPIR-V of types. Most
+/// drivers of clang give SPIR-V no debug information, so the compiler proper is asked.
+pub(super) fn debug_flags(with_lines: bool) -> Vec<String> {
+    let lines = ["-Xclang", "-debug-info-kind=line-tables-only"];
+    let flags = ["-g0"]
+        .into_iter()
+        .chain(lines.into_iter().filter(|_| with_lines));
+    flags.map(str::to_owned).collect()
 }

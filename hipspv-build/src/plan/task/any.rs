@@ -12,6 +12,7 @@ use super::text::Text;
 use crate::host::{self, Symbols};
 use crate::host_target::HostTarget;
 use crate::json;
+use crate::lines::{self, Lines};
 use crate::{files, lower};
 
 /// A step that needs no process. Like a command, it holds all that its result depends on but
@@ -28,6 +29,10 @@ pub(crate) enum Task {
         output: Utf8PathBuf,
     },
     DropRestrict {
+        input: Utf8PathBuf,
+        output: Utf8PathBuf,
+    },
+    MarkLines {
         input: Utf8PathBuf,
         output: Utf8PathBuf,
     },
@@ -63,6 +68,7 @@ json::choice!(Task {
     Repair { input, output },
     RepairForAmd { input, output },
     DropRestrict { input, output },
+    MarkLines { input, output },
     Lower { input, line_tables, output },
     MarkForChipStar { input, output },
     Bundle { images, compressed, output },
@@ -86,6 +92,9 @@ impl Task {
             Self::DropRestrict { input, output } => {
                 files::write(output, lower::without_restrict(&files::read_text(input)?))?;
             }
+            Self::MarkLines { input, output } => {
+                files::write(output, lines::mark(&files::read_text(input)?))?;
+            }
             Self::Lower {
                 input,
                 line_tables,
@@ -94,8 +103,10 @@ impl Task {
                 let assemblies = line_tables
                     .iter()
                     .filter_map(|it| files::read_text(it).ok());
-                let lowered = lower::lower(&files::read(input)?);
-                files::write(output, lowered.map_err(|error| error.locate(assemblies))?)?;
+                let mut raw = files::read(input)?;
+                let lines = Lines::take(&mut raw);
+                let lowered = lower::lower(&raw).map_err(|error| error.locate(assemblies))?;
+                files::write(output, lines.annotate(lowered))?;
             }
             Self::MarkForChipStar { input, output } => {
                 files::write(output, lower::mark_for_chipstar(&files::read(input)?)?)?
