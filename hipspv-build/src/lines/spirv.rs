@@ -70,7 +70,7 @@ impl Lines {
     }
 
     /// Adds the lines to a `module` that was made from the one that they were taken from. What
-    /// lowering has added or copied counts as part of the line before it in its block, if any.
+    /// lowering has added or copied has no line.
     pub(crate) fn annotate(&self, module: Vec<u8>) -> Vec<u8> {
         if self.files.is_empty() {
             return module;
@@ -91,11 +91,15 @@ impl Lines {
                 }
             }
             let place = identity(instruction).and_then(|it| *self.places.get(&it)?);
-            if let Some(Place { file, line, column }) = place.filter(|_| place != current) {
-                push(&mut annotated, Op::Line, &[strings[&file], line, column]);
-            }
             // A line holds only to the end of its block.
-            current = place.or(current).filter(|_| op != Some(Op::Label));
+            let previous = std::mem::replace(&mut current, place);
+            match place {
+                _ if place == previous || matches!(op, Some(Op::Label | Op::FunctionEnd)) => {}
+                Some(Place { file, line, column }) => {
+                    push(&mut annotated, Op::Line, &[strings[&file], line, column]);
+                }
+                None => push(&mut annotated, Op::NoLine, &[]),
+            }
             annotated.extend(instruction);
         }
         bytes(&annotated)

@@ -17,22 +17,29 @@ fn disassembled(project: &mut Project, flags: &str) -> String {
 }
 
 /// The line that the first instruction with `text` in it is said to come from.
-fn line_of(module: &str, text: &str) -> u32 {
+fn line_of(module: &str, text: &str) -> Option<u32> {
     let (before, _) = module.split_once(text).unwrap();
-    let (_, place) = before.rsplit_once("OpLine ").unwrap();
-    place.split(' ').nth(1).unwrap().parse().unwrap()
+    let (_, place) = before.rsplit_once("OpLine ")?;
+    let line = place.split(' ').nth(1).unwrap().parse().unwrap();
+    (!place.contains("OpNoLine")).then_some(line)
 }
 
 #[test]
 fn each_clang_gives_the_lines_of_the_users_source() {
     let mut project = project("lines", "sources = ['*.hip']\ntargets = ['spirv64']");
-    project.write("k é.hip", SUM);
+    let source = "#include <hip/hip_runtime.h>
+        __global__ void k(float *x, int *count) {
+          float rounded = rintf(x[threadIdx.x]);
+          atomicAdd(count, 1);
+          x[0] = rounded;
+        }";
+    project.write("k é.hip", source);
     for (version, flags) in [(19, "-g"), (22, "-g"), (22, "-g3 -fgpu-rdc"), (23, "-g")] {
         project.env("HIP_CLANG_PATH", clang_dir(version));
         let module = disassembled(&mut project, flags);
         assert!(module.contains("OpString \"k é.hip\""), "{module}");
-        let lines = [" rint ", "OpControlBarrier", "OpAtomicIAdd"].map(|it| line_of(&module, it));
-        assert_eq!(lines, [5, 6, 7], "clang {version} {flags}");
+        let lines = [" rint ", "OpAtomicIAdd", "OpStore"].map(|it| line_of(&module, it));
+        assert_eq!(lines, [3, 4, 5].map(Some), "{version} {flags}\n{module}");
     }
     assert!(!disassembled(&mut project, "-g -g0").contains("OpLine"));
 }
