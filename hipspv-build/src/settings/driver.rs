@@ -17,7 +17,7 @@ pub(super) struct DriverFlags {
 }
 
 /// A change to the list of targets.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Edit {
     Add(String),
     Remove(String),
@@ -85,6 +85,15 @@ impl DriverFlags {
             _ => triple,
         };
         self.edits.push(Edit::Add(target));
+    }
+
+    /// The flags that take a named target out, alone.
+    pub(super) fn removals(&self) -> Self {
+        let edits = self.edits.iter().filter(|it| matches!(it, Edit::Remove(_)));
+        Self {
+            edits: edits.cloned().collect(),
+            ..Self::default()
+        }
     }
 
     /// Applies the flags, in their order, to the targets that the settings name.

@@ -226,7 +226,8 @@ pub(crate) fn source_folders(root: &Utf8Path, options: &Options) -> Vec<Utf8Path
         .collect()
 }
 
-/// The targets that the variable names, or else those of the settings as the flags change them.
+/// The targets of the settings as the flags change them. The variable replaces those, and flags
+/// can then only take named ones out.
 fn wanted_targets(
     options: &Options,
     driver: &DriverFlags,
@@ -235,10 +236,7 @@ fn wanted_targets(
 ) -> Result<Edited, TargetError> {
     const CLANGS_DEFAULT: &str = "gfx906";
     if let Some(list) = env.get("HIPSPV_TARGETS") {
-        return Ok(Edited {
-            names: vec![list],
-            removed: Vec::new(),
-        });
+        return driver.removals().edit(&[list]);
     }
     let mut wanted = driver.edit(&options.targets)?;
     let list = targets::parse_lists(&wanted.names)?;

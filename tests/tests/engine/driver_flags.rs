@@ -39,6 +39,13 @@ fn flags_add_and_remove_targets() {
     let built = project.env("HIPFLAGS", triple_alone).build();
     assert_eq!(targets(&built), "gfx906");
     assert!(built.warnings()[0].contains("name one with `--offload-arch`"));
+
+    project.env("HIPSPV_TARGETS", "gfx906 gfx1100");
+    project.env(
+        "HIPFLAGS",
+        "--offload-arch=gfx90a --no-offload-arch=gfx1100",
+    );
+    assert_eq!(targets(&project.build()), "gfx906");
 }
 
 /// Each pass expects the macros that the driver of clang 23 gives it.

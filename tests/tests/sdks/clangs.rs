@@ -1,6 +1,6 @@
 //! Clang 19, 22 and 23.
 
-use hipspv_build::tooling::CompileCommand;
+use hipspv_build::tooling::WorkFolder;
 use hipspv_tests::{Crate, Driver, Project, Run, command, tools};
 
 use crate::{MAIN, SUM, TOTAL, clang_dir, project};
@@ -98,8 +98,7 @@ fn code_objects_are_those_of_the_one_shot_driver() {
             .build();
         project.write("ours", built.image("gfx90a:xnack-"));
 
-        let json = std::fs::read(project.join("out/kernels.hipspv/compile_commands.json")).unwrap();
-        let commands: Vec<CompileCommand> = serde_json::from_slice(&json).unwrap();
+        let commands = WorkFolder::all_in(&project.join("out"))[0].compile_commands();
         let (clang, arguments) = commands[0].arguments.split_first().unwrap();
         let mut driver = command(clang);
         driver.args(
