@@ -4,7 +4,7 @@ use hipspv_tests::tools::Prefix;
 use hipspv_tests::{Crate, Driver, Project, Run, command};
 
 use crate::emitters::{PLAIN_KERNEL, with_mock_chipstar};
-use crate::{MAIN, SUM, TOTAL, clang_dir, project};
+use crate::{MAIN, SUM, TOTAL, clang_dir, contains, project};
 
 /// Builds with `flags`, has the image validated, and returns its text.
 fn disassembled(project: &mut Project, flags: &str) -> String {
@@ -63,5 +63,17 @@ fn chipstars_code_has_debug_information_only_where_the_backend_makes_it_valid() 
         project.write("k.hip", PLAIN_KERNEL);
         let module = disassembled(&mut project, "-g");
         assert_eq!(module.contains("DebugSource"), has_it, "{module}");
+    }
+}
+
+#[test]
+fn amds_spirv_has_debug_information_only_where_the_backend_makes_it_valid() {
+    let settings = "sources = ['k.hip']\ntargets = ['amdgcnspirv']\nflags = ['-g']";
+    let mut project = project("lines-amd", settings);
+    project.write("k.hip", PLAIN_KERNEL);
+    for (version, has_it) in [(22, false), (23, true)] {
+        let built = project.env("HIP_CLANG_PATH", clang_dir(version)).build();
+        let found = contains(built.image("amdgcnspirv"), "NonSemantic.Shader.DebugInfo");
+        assert_eq!(found, has_it, "clang {version}");
     }
 }

@@ -3,8 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use hipspv_format::target::Target;
 
-use super::amd;
 use super::recipe::{Libraries, Reading, Recipe, owned};
+use super::{amd, spirv};
 use crate::host_target::HostTarget;
 use crate::plan::command::Command;
 use crate::plan::graph::Plan;
@@ -36,9 +36,13 @@ impl Recipe for AmdSpirv {
         amd::header_flags(reading, self.rocm.as_ref(), None)
     }
 
-    fn overriding_flags(&self, _: &Reading) -> Vec<String> {
+    fn overriding_flags(&self, reading: &Reading) -> Vec<String> {
         // The backend refuses to import a hidden function, and all of ROCm's would be.
-        owned(&["-fvisibility=default"])
+        let mut flags = owned(&["-fvisibility=default"]);
+        if let Emitter::Llvm = self.emitter {
+            flags.extend(spirv::backend_debug_flags(reading));
+        }
+        flags
     }
 
     fn warp_size(&self, _: &[String]) -> Option<u32> {

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use super::recipe::{Libraries, Reading, Recipe, owned};
-use super::spirv;
+use super::spirv::{self, FIRST_WITH_DEBUG_INFORMATION};
 use crate::host_target::HostTarget;
 use crate::plan::command::Command;
 use crate::plan::graph::Plan;
@@ -14,9 +14,6 @@ use crate::toolchain::{ChipStarSpirv, Clang, Emitter};
 
 /// The first clang that knows chipStar's own triple.
 const FIRST_WITH_CHIPSTAR_TRIPLE: u32 = 22;
-
-/// The first clang whose backend makes valid debug information.
-const FIRST_WITH_DEBUG_INFORMATION: u32 = 23;
 
 /// The extensions that chipStar's own clang allows.
 const EXTENSIONS: [&str; 4] = [
@@ -92,9 +89,10 @@ impl Recipe for ChipStarSpirv {
     }
 
     fn overriding_flags(&self, reading: &Reading) -> Vec<String> {
-        let is_valid = matches!(self.emitter, Emitter::Llvm)
-            && reading.clang.version >= FIRST_WITH_DEBUG_INFORMATION;
-        spirv::debug_flags(is_valid && spirv::wants_lines(reading.user_flags))
+        match self.emitter {
+            Emitter::Llvm => spirv::backend_debug_flags(reading),
+            Emitter::Translator(_) => spirv::debug_flags(false),
+        }
     }
 
     fn warp_size(&self, _: &[String]) -> Option<u32> {

@@ -1,8 +1,12 @@
-//! What the two pipelines for `spirv64` share.
+//! What the pipelines that end in SPIR-V share.
 
+use super::recipe::Reading;
 use crate::host_target::{HostTarget, System};
 
 pub(super) const OFFLOAD_FLAG: &str = "--offload=spirv64";
+
+/// The first clang whose backend makes valid debug information.
+pub(super) const FIRST_WITH_DEBUG_INFORMATION: u32 = 23;
 
 pub(super) const WARP_SIZE: u32 = 32;
 
@@ -38,4 +42,10 @@ pub(super) fn debug_flags(with_lines: bool) -> Vec<String> {
         .into_iter()
         .chain(lines.into_iter().filter(|_| with_lines));
     flags.map(str::to_owned).collect()
+}
+
+/// The same for a module whose debug information is what LLVM's backend writes.
+pub(super) fn backend_debug_flags(reading: &Reading) -> Vec<String> {
+    let is_valid = reading.clang.version >= FIRST_WITH_DEBUG_INFORMATION;
+    debug_flags(is_valid && wants_lines(reading.user_flags))
 }
