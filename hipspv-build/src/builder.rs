@@ -54,7 +54,8 @@ impl Build {
         paths.into_iter().fold(self, Self::file)
     }
 
-    /// Adds the sources that match a pattern such as `kernels/**/*.hip`, and any that come to.
+    /// Adds the sources that match a pattern such as `kernels/**/*.hip`. A new file that matches
+    /// makes the build script run again.
     pub fn glob(&mut self, pattern: impl AsRef<str>) -> &mut Self {
         self.options.sources.push(pattern.as_ref().to_owned());
         self

@@ -19,7 +19,7 @@ pub fn cache() -> Option<PathBuf> {
     folder_from(CACHE_VARIABLE).or_else(|| Some(home()?.join("cache")))
 }
 
-/// The conda prefix that `cargo hipspv setup` fills, whether or not it has.
+/// The conda prefix that `cargo hipspv setup` fills. It may not exist yet.
 pub fn toolchain_prefix() -> Option<PathBuf> {
     Some(home()?.join("toolchain"))
 }

@@ -14,7 +14,7 @@ pub const MAGIC: &[u8] = b"\x10\xff\x10\xad";
 
 const ENTRY_SIZE: usize = 40;
 
-/// No triple or processor is longer, so a longer text is cut.
+/// Texts are cut at this length, which no real triple or processor name reaches.
 const LONGEST_TEXT: usize = 256;
 
 /// The layout of one offload binary.
@@ -46,9 +46,10 @@ impl OffloadBinary {
         let header = data.strip_prefix(MAGIC).ok_or(Error::NotAnOffloadBinary)?;
         let version = u32::from_le_bytes(*header.first_chunk().ok_or(Error::Truncated)?);
         let (count, row_size) = match version {
-            // The header has the size of its only entry where version 2 has their number.
+            // Version 1 has one entry. Its header has that entry's size where version 2 has the
+            // count.
             1 => (1, 16),
-            // A row has the length of its value too.
+            // In version 2, each row of the table also has the length of its value.
             2 => (number(data, 24)?, 24),
             _ => return Err(Error::UnknownVersion(version)),
         };

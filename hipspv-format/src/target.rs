@@ -17,7 +17,7 @@ pub enum Target {
     AmdSpirv,
 }
 
-/// An AMD target ID: a processor, and the features that the code insists on.
+/// An AMD target ID: a processor, and the features that the code requires to be on or off.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AmdTarget {
     /// The processor's name. Only a compiler knows whether it exists.
@@ -89,13 +89,13 @@ impl AmdTarget {
         self.processor.ends_with("-generic")
     }
 
-    /// Whether code for this target runs wherever code for `other` does: the processor is the
-    /// same, and every feature that this one states, `other` states alike.
+    /// Whether code for this target runs wherever code for `other` does. The processor must be the
+    /// same, and `other` must set every feature that this target sets, to the same value.
     pub fn covers(&self, other: &Self) -> bool {
         self.processor == other.processor && self.features_suit(other)
     }
 
-    /// Whether every feature that this target states, `other` states alike.
+    /// Whether `other` sets every feature that this target sets, to the same value.
     pub fn features_suit(&self, other: &Self) -> bool {
         let mut features = self.features().into_iter().zip(other.features());
         features.all(|(ours, theirs)| ours.1.is_none() || ours == theirs)

@@ -39,7 +39,7 @@ pub enum Error {
         variable: &'static str,
         /// Its value.
         value: String,
-        /// The values that would do.
+        /// The values that would have been accepted.
         choices: Vec<String>,
     },
     /// The program has no code that a device can run.
@@ -102,7 +102,7 @@ pub enum Error {
         /// The size that was asked for.
         bytes: u128,
     },
-    /// Downloaded bytes are no value of their type, as 2 is no `bool`.
+    /// Downloaded bytes are not a valid value of their type, such as 2 for a `bool`.
     InvalidValue {
         /// The type's name.
         type_name: &'static str,
@@ -121,7 +121,7 @@ pub enum Error {
         call: &'static str,
         /// The `hipError_t` or OpenCL status.
         code: i32,
-        /// The runtime's words for it.
+        /// The runtime's description of the status.
         message: String,
     },
 }

@@ -1,5 +1,6 @@
-//! On a CPU a kernel's *twin* runs a block's threads in turn, with their variables in a *frame*.
-//! Where a frame does not fit on a stack, the twin takes one from a pool that is allocated here.
+//! On a CPU, a second version of a kernel (its *twin*) runs a block's threads in turn, and keeps
+//! their variables in a *frame*. If a frame does not fit on the stack, the twin takes one from a
+//! pool, which is allocated here.
 
 use std::ffi::{CStr, CString};
 use std::sync::Mutex;
@@ -16,7 +17,7 @@ use crate::support::{c_string, lock};
 pub(crate) struct Pools(Mutex<Vec<(CString, DevicePtr<u8>)>>);
 
 impl Pools {
-    /// Sees to it that `kernel` has a pool, if it needs one.
+    /// Allocates a pool for `kernel`, if it needs one and has none yet.
     pub(crate) fn provide(
         &self,
         driver: &dyn Driver,
@@ -52,8 +53,8 @@ fn allocate(
 ) -> Result<DevicePtr<u8>, LoadError> {
     let name = c_string(&[frames::HEADER_PREFIX, &kernel.to_string_lossy()].concat());
     let (variable, _) = program.variable(&name, frames::HEADER_SIZE)?;
-    // There is one extra, for a host thread that joins in.
-    // A block that finds none free waits for one.
+    // There is a frame for each compute unit, and one more for a host thread that helps the
+    // driver's workers. A block that finds no frame free waits for one.
     let count = frames::MOST.min(driver.properties().compute_units as usize + 1);
     let room = (frame_size.saturating_mul(count)).saturating_add(frames::ALIGNMENT);
 

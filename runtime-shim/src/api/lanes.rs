@@ -1,7 +1,8 @@
 //! Gives each stream a bit, its *lane*, so that a set of streams fits in one atomic word.
 //!
-//! Buffers note which lanes have used them, and a launch that stays in its lane costs one load.
-//! Events are made only when work crosses from one lane to another.
+//! Each buffer notes which lanes have used it. A launch on the same lane as the buffer's last use
+//! needs only an atomic load to find that out. Events are made only when work moves from one lane
+//! to another.
 
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Mutex;
@@ -27,7 +28,7 @@ impl LaneSet {
     pub(crate) const NONE: Self = Self(0);
     /// The lane of all of host code's streams.
     pub(crate) const HOST: Self = Self(1 << 62);
-    /// The lane of all the streams that found no other free.
+    /// The lane that streams share once all the others are taken.
     const OVERFLOW: Self = Self(1 << 63);
 
     #[inline]
@@ -73,8 +74,8 @@ impl Lanes {
         lane
     }
 
-    /// Frees a lane. Its stream must be idle, which makes all notes about the lane harmless to
-    /// the next stream that gets it.
+    /// Frees a lane. Its stream must be idle, so that buffers which still name the lane have no
+    /// work pending that the lane's next stream could miss.
     pub(crate) fn leave(&self, lane: LaneSet, stream: RawStream) {
         let mut streams = lock(&self.0);
         if let Some(index) = streams

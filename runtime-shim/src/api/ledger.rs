@@ -1,4 +1,5 @@
-//! What host code has made, which `hipDeviceReset` must undo without touching what is Rust's.
+//! Lists what host code has created, so that `hipDeviceReset` can destroy it and leave alone what
+//! Rust owns.
 
 use std::sync::Mutex;
 

@@ -10,8 +10,8 @@ use super::kernel::Kernel;
 use crate::registration::{Module, OwnedBundle};
 use crate::support::{List, fork};
 
-/// A fat binary from memory. Each device loads it on first use, and dropping it waits for those
-/// devices and unloads it. It has no say in which device [`Device::open`] chooses.
+/// A fat binary from memory. Each device loads it on first use. Dropping it waits for those devices
+/// and unloads it. It does not affect which device [`Device::open`] chooses.
 pub struct OwnedModule {
     module: Module,
     kernels: List<Kernel>,
@@ -49,7 +49,7 @@ impl Drop for OwnedModule {
     fn drop(&mut self) {
         let kernels = mem::replace(&mut self.kernels, List::new());
         if fork::is_child() {
-            // To drop them would call the drivers.
+            // Dropping the kernels would call the drivers.
             return mem::forget(kernels);
         }
         // SAFETY: the module is reached only through its kernels, which are no longer borrowed.

@@ -8,7 +8,8 @@ use crate::driver::{Driver, LoadError, Program, Result};
 use crate::registration::Module;
 use crate::support::{Lazy, exit, lock};
 
-/// By [`Module::id`]. Each has its own lock, so one module's build does not hold up another.
+/// The loaded modules, by [`Module::id`]. Each has its own lock, so that building one does not hold
+/// up another.
 #[derive(Default)]
 pub(crate) struct Programs(Mutex<Vec<(usize, Arc<Lazy<Loaded>>)>>);
 

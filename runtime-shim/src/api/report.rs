@@ -27,7 +27,7 @@ pub struct Runtime {
     pub version: Option<String>,
     /// The devices that can be used.
     pub devices: Vec<Device>,
-    /// Why there are not more.
+    /// Why the runtime, or any other of its devices, cannot be used.
     pub problems: Vec<Problem>,
 }
 

@@ -139,7 +139,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Calls `wait`, which leaves no earlier work in this stream, and then looks for faults.
+    /// Calls `wait`, which must wait for all the work in this stream, and then looks for faults.
     pub(crate) fn drain(&self, wait: impl FnOnce() -> Result<(), DriverError>) -> Result<()> {
         self.device.wait_for(Scope::Stream(self.source()), wait)
     }

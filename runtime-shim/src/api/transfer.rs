@@ -68,7 +68,7 @@ impl Stream {
             })?;
         // SAFETY: there is room for `len` elements, and the source is borrowed for the call.
         unsafe { self.copy_and_wait(values.as_mut_ptr(), source.as_ptr(), len)? };
-        // A type that is its own `Bits` takes any pattern, and need not be looked at.
+        // A type that is its own `Bits` is valid for any bytes, so it needs no check.
         if TypeId::of::<T>() != TypeId::of::<T::Bits>() {
             // SAFETY: the elements have been written. `Bits` has `T`'s layout, and any pattern.
             let bits = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), len) };

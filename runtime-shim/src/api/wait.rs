@@ -15,7 +15,8 @@ impl Device {
         self.wait_for(Scope::Device, || self.driver()?.synchronize())
     }
 
-    /// Calls `wait`, and then reports a fault in `scope`, which is what it has waited for.
+    /// Calls `wait`, which must wait for the work in `scope`, and then reports any fault in that
+    /// work.
     pub(crate) fn wait_for(
         self,
         scope: Scope,
@@ -26,7 +27,8 @@ impl Device {
     }
 }
 
-/// Lets every device finish, and takes this code back from the runtimes. It runs at exit.
+/// Waits for every device, and unregisters this program's modules from the runtimes. It runs at
+/// exit.
 pub(super) fn wind_down() {
     for device in in_use() {
         // There is no caller left to tell of a failure.

@@ -1,6 +1,7 @@
 //! The program's modules, and the kernels and variables that host code names in them.
 //!
-//! Constructors register these before `main`. That only takes notes, and loads no runtime.
+//! Constructors register these before `main`. Registering only adds them to a list, and loads no
+//! runtime.
 
 mod module;
 mod owned_bundle;

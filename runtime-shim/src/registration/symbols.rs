@@ -14,7 +14,7 @@ pub(crate) struct HostSymbols {
     symbols: Mutex<Vec<Symbol>>,
 }
 
-/// What a HIP runtime knows a fat binary, a kernel or a variable by.
+/// The address by which a HIP runtime identifies a fat binary, a kernel or a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub(crate) struct Key(pub(crate) usize);

@@ -11,7 +11,7 @@ unsafe extern "C" {
 
 static LAST_ACT: OnceLock<fn()> = OnceLock::new();
 
-/// Has `last_act` run once at exit, unless the process is a forked child.
+/// Arranges for `last_act` to run once at exit, unless the process is a forked child.
 pub(crate) fn finish_with(last_act: fn()) {
     LAST_ACT.get_or_init(|| last_act);
     finish_work_first();
@@ -19,8 +19,9 @@ pub(crate) fn finish_with(last_act: fn()) {
 
 /// Moves the last act ahead of every exit handler that has been added so far.
 ///
-/// Exit handlers run last to first, and a driver must still be whole when ours waits for it.
-/// Drivers add their own as they start up and compile, so this is called after each such step.
+/// Exit handlers run in reverse order, and ours has to wait for the drivers before their own
+/// handlers shut them down. Drivers add handlers as they start up and compile, so this is called
+/// after each such step.
 pub(crate) fn finish_work_first() {
     add_handler();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -42,8 +43,9 @@ extern "C" fn finish() {
     }
 }
 
-/// PoCL compiles on its own threads, so it may add handlers at any time. But `exit` destroys the
-/// thread's variables before it runs any handler, and one of those can still add ours.
+/// Adds our exit handler once more, at the last possible moment. PoCL compiles on its own threads,
+/// so it may add a handler at any time. But `exit` destroys the calling thread's thread-local
+/// variables before it runs any handler, so the destructor of one can still put ours first.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod last_moment {
     use std::ffi::{c_int, c_ulong};
@@ -72,7 +74,8 @@ mod last_moment {
             dladdr(address, &mut info);
             info[1]
         };
-        // In a shared library, the variable would keep that from being unloaded.
+        // Do this only in the main program. In a shared library, a thread-local destructor would
+        // keep the library from being unloaded.
         if object_at(arm as *const () as usize) == object_at(getauxval(AT_ENTRY)) {
             let _ = GUARD.try_with(|_| ());
         }

@@ -13,7 +13,7 @@ impl<T> Quarantine<T> {
         Self(VecDeque::new())
     }
 
-    /// Adds `thing`, and gives the oldest if that has to make room.
+    /// Adds `thing`. If the quarantine is full, this removes and returns the oldest.
     pub(crate) fn admit(&mut self, thing: T) -> Option<T> {
         self.0.push_back(thing);
         (self.0.len() > CAPACITY).then(|| self.0.pop_front())?

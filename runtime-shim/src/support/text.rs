@@ -7,7 +7,7 @@ pub(crate) fn c_string(name: &str) -> CString {
     CString::new(name).expect("names end before a zero")
 }
 
-/// An identifier that a macro has put a zero after.
+/// Converts an identifier to which a macro has appended a NUL.
 pub(crate) const fn c_name(with_zero: &str) -> &CStr {
     match CStr::from_bytes_with_nul(with_zero.as_bytes()) {
         Ok(name) => name,

@@ -33,7 +33,7 @@ macro_rules! small_float {
                 self.0
             }
 
-            /// The nearest number to `value`; of two, the even one.
+            /// The nearest number to `value`. A tie goes to the one whose last bit is zero.
             pub fn from_f32(value: f32) -> Self {
                 Self(Format::new($fraction_bits).encode(value))
             }

@@ -1,7 +1,8 @@
-//! Which stream has which record, and which faults are yet to be reported.
+//! Keeps track of which stream holds which record, and of the faults that are yet to be reported.
 //!
-//! A stream opens an *account* with its first launch from a module, and its next wait settles that.
-//! A fault that is found is a *debt* to each stream that it concerns, until a wait reports it.
+//! A stream's first launch from a module opens an *account*, which ties the stream to a record. The
+//! stream's next wait checks the record and closes the account. A fault that is found becomes a
+//! *debt* to each stream that it affects, and stays one until a wait on that stream reports it.
 
 use std::{iter, ptr};
 
@@ -13,9 +14,10 @@ use crate::driver::RawStream;
 
 #[derive(Default)]
 pub(super) struct Books {
-    /// Whether a stream that finds no record free joins another's at once.
+    /// Whether a stream that finds no free record shares another stream's, instead of waiting for
+    /// it.
     pub(super) shares_records: bool,
-    /// Oldest first.
+    /// The open accounts, oldest first.
     accounts: Vec<Account>,
     last_account: u64,
     debts: Vec<Debt>,
@@ -29,13 +31,14 @@ struct Account {
     /// How many launches have begun, and how many of those have been queued.
     begun: u64,
     queued: u64,
-    /// The streams that have waited for it through events.
+    /// The streams that have waited for these launches through events, and so must hear of a fault
+    /// too.
     followers: Vec<Source>,
     /// Whether another stream is waiting for the record.
     has_notice: bool,
 }
 
-/// An account as it stood before a wait.
+/// A copy of an account from just before a wait.
 #[derive(Clone, Copy)]
 pub(super) struct Statement {
     pub(super) record: &'static Record,
@@ -55,7 +58,7 @@ impl Account {
         ptr::eq(self.record, record)
     }
 
-    /// The streams that a failure concerns.
+    /// The streams that must hear of a fault in these launches.
     fn parties(&self) -> impl Iterator<Item = Source> {
         iter::once(self.source).chain(self.followers.iter().copied())
     }
@@ -69,7 +72,8 @@ impl Account {
 }
 
 impl Books {
-    /// Begins a launch, and gives its record. If none can be had, the error is the one to wait for.
+    /// Begins a launch, and returns the record that it is to use. If none is available, the error
+    /// is the record to wait for.
     #[inline]
     pub(super) fn enter(
         &mut self,
@@ -83,7 +87,8 @@ impl Books {
         }
     }
 
-    /// Begins a launch with `record`, whoever else has that.
+    /// Begins a launch with `record`, even if another stream holds it. A stream that already has a
+    /// record of this module keeps its own.
     pub(super) fn enter_anyway(
         &mut self,
         watch: Watch,
@@ -105,7 +110,7 @@ impl Books {
         }
     }
 
-    /// Holds back further launches with `record`, and gives the one stream that has it.
+    /// Stops further launches from using `record`, and returns the one stream that holds it.
     pub(super) fn give_notice(&mut self, record: &Record) -> Source {
         let holder = self.accounts.iter_mut().find(|it| it.has(record));
         let holder = holder.expect("a record is busy only while it is held");
@@ -113,7 +118,8 @@ impl Books {
         holder.source
     }
 
-    /// Closes the account that was given notice if its work has ended, or else lets it go on.
+    /// Undoes [`give_notice`](Self::give_notice). If the holder's work has ended its account is
+    /// closed, and otherwise it may launch again.
     pub(super) fn end_notice(&mut self, record: &Record, has_ended: bool) {
         self.accounts.retain_mut(|it| {
             let is_meant = it.has(record) && it.has_notice;
@@ -163,7 +169,8 @@ impl Books {
         self.accounts.iter().filter(is_due).map(statement).collect()
     }
 
-    /// Owes `fault`, which was found in `record`, to each stream that it concerns.
+    /// Notes that `fault`, which was found in `record`, must be reported to each stream that it
+    /// affects.
     pub(super) fn charge(&mut self, record: &Record, fault: &Fault) {
         let accounts = self.accounts_with(record);
         let parties = accounts.flat_map(|it| it.parties().map(|party| (party, it.number)));
@@ -188,7 +195,7 @@ impl Books {
         self.accounts.retain(|it| !it.has(record));
     }
 
-    /// Takes the faults that are owed in `scope`, and gives the first.
+    /// Removes the unreported faults that a wait for `scope` covers, and returns the first.
     pub(super) fn pay(&mut self, scope: Scope) -> Option<Fault> {
         let paid = (self.debts).extract_if(.., |debt| scope.covers(debt.to, debt.account));
         Some(paid.reduce(|first, _| first)?.fault)
@@ -198,7 +205,8 @@ impl Books {
         (self.debts.iter()).any(|debt| scope.covers(debt.to, debt.account))
     }
 
-    /// Notes a fault to report to a stream, unless it has one already: it hears only of its first.
+    /// Notes a fault to report to a stream. A stream hears only of its first fault, so this does
+    /// nothing if it already has one.
     fn owe(&mut self, to: Source, account: u64, fault: Fault) {
         if self.debts.iter().all(|debt| debt.to.stream != to.stream) {
             self.debts.push(Debt { to, account, fault });
@@ -215,8 +223,8 @@ impl Books {
         self.accounts.iter().filter(|it| it.has(record))
     }
 
-    /// A record that is free, or else one that is shared already. The error is the one that has
-    /// been held the longest.
+    /// Chooses a free record, or else one that is already shared. If there is neither, the error is
+    /// the record that has been held the longest.
     fn choose(&self, watch: Watch) -> Result<&'static Record, &'static Record> {
         let holders = |record| self.accounts_with(record).count();
         let free = watch.0.iter().find(|&record| holders(record) == 0);

@@ -14,15 +14,16 @@ use crate::driver::{
 };
 use crate::support::{Lazy, lock, poll};
 
-/// How long a launch waits for its turn. The kernel that has the record may be waiting for this
-/// very launch, so after that the two streams share it.
+/// How long a launch waits for a record. The kernel that holds the record may itself be waiting for
+/// this launch, so after this time the two streams share the record.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The faults of one device.
 pub(crate) struct Faults {
     driver: &'static dyn Driver,
     books: Mutex<Books>,
-    /// Reads the records without waiting behind the user's work.
+    /// A stream of our own for reading the records, so that a read does not queue behind the user's
+    /// work.
     reader: Lazy<RawStream>,
 }
 
@@ -50,7 +51,7 @@ impl Faults {
         Ok(outcome)
     }
 
-    /// Has streams share a record from now on, where they would take turns.
+    /// From now on, streams that run out of records share one instead of taking turns.
     pub(crate) fn stop_taking_turns(&self) {
         lock(&self.books).shares_records = true;
     }
@@ -60,12 +61,14 @@ impl Faults {
         lock(&self.books).point(source)
     }
 
-    /// Notes that the work of `follower` now depends on that before `point`.
+    /// Notes that the work of `follower` now waits for the work before `point`, so that it hears of
+    /// faults there too.
     pub(crate) fn inherit(&self, follower: Source, point: Point) {
         lock(&self.books).inherit(follower, point);
     }
 
-    /// Calls `wait`, and then takes the first fault in `scope`, which is what it has waited for.
+    /// Calls `wait`, which must wait for the work in `scope`, and then returns the first fault in
+    /// that work.
     pub(crate) fn after(
         &self,
         scope: Scope,
@@ -110,7 +113,8 @@ impl Faults {
         Ok(())
     }
 
-    /// Takes `busy` from the stream that has it, unless a record comes free first.
+    /// Waits for the stream that holds `busy` and takes the record over, unless another becomes
+    /// free first.
     #[cold]
     fn take_turn(
         &self,
@@ -139,20 +143,20 @@ impl Faults {
         poll(PATIENCE, || !lock(&self.books).is_queuing(record)) && {
             // SAFETY: the caller holds the record's key.
             let end = unsafe { OwnedEvent::record(self.driver, holder.stream, Timing::Off) };
-            // A stream that the driver refuses has no work left.
+            // If the driver no longer accepts the stream, it has no work left.
             end.map_or(true, |end| {
                 poll(PATIENCE, || end.is_complete().unwrap_or(true))
             })
         }
     }
 
-    /// Charges what `record` holds to the streams that have it, and clears it. The caller holds
-    /// its key.
+    /// Notes any fault in `record` for the streams that hold it, and clears the record. The caller
+    /// must hold the record's key.
     fn collect(&self, record: &Record) -> Result<()> {
         if self.read(record)?.is_none() {
             return Ok(());
         }
-        // The kernel may still be writing it.
+        // The kernel may still be writing the record, so wait for it and read again.
         let holders = lock(&self.books).holders(record);
         for holder in holders {
             // SAFETY: the caller holds the record's key.

@@ -1,8 +1,9 @@
 //! Brings a kernel's failed `assert` or `abort` back to the stream that launched it.
 //!
-//! A kernel leaves its fault in one of its module's *records*. A stream has a record to itself
-//! from a launch until its next wait, so whatever is found there is that stream's. Where a module
-//! has too few records, streams take turns.
+//! A kernel writes its fault to one of its module's *records* in device memory. A stream has a
+//! record to itself from a launch until its next wait, so a fault found there must come from that
+//! stream. If a module has fewer records than there are streams that use it, the streams take
+//! turns.
 
 mod books;
 mod faults;

@@ -16,8 +16,8 @@ pub(super) struct Record {
     pub(super) index: usize,
     /// `None` once the module has been unloaded. A wait that began earlier may still look here.
     address: RwLock<Option<DevicePtr<u8>>>,
-    /// Whoever reads the record or takes it from a stream holds this lock, which keeps that stream
-    /// from being destroyed meanwhile.
+    /// A thread holds this lock while it reads the record or takes it from a stream. That keeps the
+    /// stream from being destroyed in the meantime.
     pub(super) key: Mutex<()>,
 }
 

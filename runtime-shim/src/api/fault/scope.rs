@@ -1,4 +1,4 @@
-//! Where a launch comes from, and which launches a wait answers for.
+//! Where a launch comes from, and which launches' faults a wait reports.
 
 use std::ptr;
 
@@ -29,11 +29,11 @@ pub(crate) struct Point {
 #[derive(Clone, Copy)]
 pub(crate) enum Scope {
     Device,
-    /// The whole device, for host code, which does not hear of Rust's faults.
+    /// The whole device, as host code waits for it. Faults of launches from Rust are not reported.
     HostCode,
-    /// All that a stream has been given.
+    /// All the work that has been queued in a stream.
     Stream(Source),
-    /// What came before a point.
+    /// The work in a stream before a point.
     Before(Point),
 }
 
@@ -69,14 +69,15 @@ impl Scope {
             Self::Stream(waiter) => (waiter, u64::MAX),
             Self::Before(point) => (point.source, point.last_account),
         };
-        // A thread that launches on one stream and reads the result through the null stream, or
-        // the other way round, must hear of a failure. Other threads must not take it away.
+        // A thread that launches on one stream and reads the result through the null stream, or the
+        // other way round, must hear of a failure. Another thread's wait on the null stream must
+        // not consume it.
         let is_own =
             || source.takes_turns_with(waiter) && source.host_thread == Some(HostThread::current());
         account <= last_account && (waiter.stream == source.stream || is_own())
     }
 
-    /// Whether the wait leaves no earlier work in `stream`.
+    /// Whether all the earlier work in `stream` has ended once the wait returns.
     pub(super) fn drains(self, stream: RawStream) -> bool {
         match self {
             Self::Device | Self::HostCode => true,

@@ -1,4 +1,5 @@
-//! Orders the work on an allocation across streams, as the borrows of it were ordered.
+//! Makes the work on an allocation run in the order that the program borrowed it, even across
+//! streams.
 
 use crate::api::device::Device;
 use crate::api::error::{Error, Result};
@@ -12,13 +13,13 @@ pub(crate) enum Access {
     Write,
 }
 
-/// The streams that may still be at work on an allocation.
+/// The streams that may still be using an allocation.
 #[derive(Debug, Default)]
 pub(super) struct Usage {
     users: AtomicLaneSet,
-    /// Those of the users that may write.
+    /// The users that may still be writing.
     writers: AtomicLaneSet,
-    /// Those of the users whose next work comes after every write.
+    /// The users that have already been made to wait for every write.
     up_to_date: AtomicLaneSet,
 }
 
@@ -58,7 +59,7 @@ impl Owner<'_> {
 }
 
 impl Usage {
-    /// Whether the order of the stream in `lane` is all that this access needs.
+    /// Whether the stream in `lane` can make this access without waiting for any other stream.
     #[inline]
     fn allows(&self, lane: LaneSet, access: Access) -> bool {
         match access {
@@ -76,8 +77,8 @@ impl Usage {
                 self.up_to_date.insert(lane.private());
             }
             (Access::Write, false) => self.reset(lane),
-            // A writer of another part may be yet to queue its work, so nobody is up to date,
-            // and no user can be forgotten.
+            // Another thread may not have queued its write to another part yet. So no stream counts
+            // as up to date, and no user can be forgotten.
             (Access::Read, true) => self.users.insert(lane),
             (Access::Write, true) => {
                 self.users.insert(lane);
