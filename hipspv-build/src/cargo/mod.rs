@@ -5,7 +5,6 @@ mod symlinks;
 mod watch;
 
 use camino::Utf8PathBuf;
-use nojson::Json;
 
 use crate::Error;
 use crate::announce::{Failure, announce};
@@ -13,7 +12,7 @@ use crate::env::{self, Env};
 use crate::settings::export::{self, Export};
 use crate::settings::{self, Context, Options, Settings, SettingsError};
 use crate::watched::Role;
-use crate::{engine, files, prebuilt};
+use crate::{engine, json, prebuilt};
 
 fn variable(name: &'static str) -> Result<String, SettingsError> {
     match std::env::var(name) {
@@ -92,7 +91,7 @@ pub(crate) fn export(options: &Options) -> Result<(), Error> {
     let root = manifest_dir()?;
     let out_dir = Utf8PathBuf::from(variable("OUT_DIR")?);
     let path = settings::sources::absolute(&out_dir, "hipspv-export.json".as_ref())?;
-    files::write(&path, Json(Export::all_of(&root, options)?).to_string())?;
+    json::write(&path, &Export::all_of(&root, options)?)?;
     let mut folders = settings::source_folders(&root, options);
     folders.retain(|folder| !folder.starts_with(&out_dir));
     let watched = folders.into_iter().chain([root.join("Cargo.toml")]);

@@ -1,6 +1,6 @@
 //! Implements `Json` for numbers, texts, paths and containers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 use std::time::Duration;
@@ -88,7 +88,8 @@ impl<A: Json, B: Json> Json for (A, B) {
     }
 }
 
-// These two use loops, because iterator adapters would be compiled again for each element type.
+// The collections use loops, because iterator adapters would be compiled again for each type of
+// element, and collecting into a tree would compile a sort as well.
 impl<T: Json> Json for Vec<T> {
     fn write(&self, f: &mut JsonFormatter) -> fmt::Result {
         let mut items: Vec<&dyn Json> = Vec::new();
@@ -104,6 +105,20 @@ impl<T: Json> Json for Vec<T> {
             items.push(T::read(item)?);
         }
         Ok(items)
+    }
+}
+
+impl Json for BTreeSet<String> {
+    fn write(&self, f: &mut JsonFormatter) -> fmt::Result {
+        f.value(self)
+    }
+
+    fn read(json: RawJsonValue) -> Result<Self, JsonParseError> {
+        let mut set = Self::new();
+        for item in json.to_array()? {
+            set.insert(String::read(item)?);
+        }
+        Ok(set)
     }
 }
 

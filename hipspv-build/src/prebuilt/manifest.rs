@@ -7,6 +7,7 @@ use nojson::{JsonParseError, RawJson, RawJsonValue};
 
 use super::error::{FORMAT, Mismatch};
 use crate::files::{self, FileError};
+use crate::json::member;
 
 const FILE: &str = "manifest.json";
 
@@ -32,27 +33,24 @@ impl Manifest {
         let damaged = || Mismatch::Damaged(FILE.to_owned());
         let text = files::read_text(&folder.join(FILE)).map_err(|_| damaged())?;
         let json = RawJson::parse(&text).map_err(|_| damaged())?;
-        match Self::format_of(json.value()).map_err(|_| damaged())? {
+        match member(json.value(), "format").map_err(|_| damaged())? {
             format @ 1..=FORMAT => Self::parse(format, json.value()).map_err(|_| damaged()),
             format => Err(Mismatch::NewerFormat(format)),
         }
     }
 
-    fn format_of(json: RawJsonValue) -> Result<u32, JsonParseError> {
-        json.to_member("format")?.required()?.try_into()
-    }
-
     fn parse(format: u32, json: RawJsonValue) -> Result<Self, JsonParseError> {
-        let member = |name| json.to_member(name)?.required();
-        let embedded: Option<_> = json.to_member("embedded")?.try_into()?;
         Ok(Self {
             format,
-            targets: member("targets")?.try_into()?,
-            settings: member("settings")?.try_into()?,
-            inputs: member("inputs")?.try_into()?,
-            embedded: embedded.unwrap_or_default(),
-            contents: member("contents")?.try_into()?,
-            links: member("links")?.try_into()?,
+            targets: member(json, "targets")?,
+            settings: member(json, "settings")?,
+            inputs: member(json, "inputs")?,
+            embedded: match format {
+                1 => BTreeSet::new(),
+                _ => member(json, "embedded")?,
+            },
+            contents: member(json, "contents")?,
+            links: member(json, "links")?,
         })
     }
 

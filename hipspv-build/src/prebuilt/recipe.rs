@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::iter::zip;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use nojson::{DisplayJson, Json, JsonFormatter};
@@ -44,11 +45,11 @@ impl Folders {
         Some(folder.join(rest))
     }
 
-    fn portable(&self, text: String) -> String {
-        let replace = |text: String, (name, folder): &(String, Utf8PathBuf)| {
-            text.replace(json(folder.as_str()).trim_matches('"'), name)
-        };
-        self.0.iter().fold(text, replace)
+    /// Replaces the path of each folder in the JSON `text` with the folder's name.
+    fn make_portable(&self, text: &mut String) {
+        for (name, folder) in &self.0 {
+            *text = text.replace(json(folder.as_str()).trim_matches('"'), name);
+        }
     }
 }
 
@@ -97,18 +98,20 @@ pub(super) fn settings(
     }
 
     let folders = Folders::of(settings);
+    for value in values.values_mut() {
+        folders.make_portable(value);
+    }
     values
-        .into_iter()
-        .map(|(name, value)| (name, folders.portable(value)))
-        .collect()
 }
 
 fn without_defaults(options: &Options) -> BTreeMap<String, String> {
-    let pairs = fields(options).into_iter().zip(fields(&Options::default()));
-    let changed = pairs.filter(|(field, default)| field != default);
+    let mut changed = BTreeMap::new();
+    for ((name, value), (_, default)) in zip(fields(options), fields(&Options::default())) {
+        if value != default {
+            changed.insert(name.to_owned(), value);
+        }
+    }
     changed
-        .map(|((name, value), _)| (name.to_owned(), value))
-        .collect()
 }
 
 /// Each setting's manifest key and value. Stored code is matched by comparing these texts, so they
@@ -134,9 +137,11 @@ fn fields(options: &Options) -> Vec<(&'static str, String)> {
         rename,
         import,
     } = options;
-    let instantiate: BTreeMap<_, _> = (instantiate.iter())
-        .map(|(path, instances)| (path.to_string_lossy(), instances))
-        .collect();
+    // Paths sort by their components, and these keys must sort as texts.
+    let mut instances = BTreeMap::new();
+    for (path, names) in instantiate {
+        instances.insert(path.display().to_string(), names.clone());
+    }
     vec![
         ("sources", json(sources)),
         ("include", json(include)),
@@ -149,7 +154,7 @@ fn fields(options: &Options) -> Vec<(&'static str, String)> {
         ("translator", json(translator)),
         ("compress", json(compress)),
         ("link-runtime", json(link_runtime.map(Choice::name))),
-        ("instantiate", json(instantiate)),
+        ("instantiate", json(instances)),
         ("rename", json(rename)),
         ("import", json(import)),
     ]
