@@ -5,6 +5,18 @@ extern "C" __device__ int printf(const char *format, ...) __attribute__((format(
 
 #if __HIPSPV_ON_DEVICE && !defined(__AMDGCN__)
 __HIPSPV_IMPORT unsigned __hipspv_BuiltInGlobalOffset(int axis);
+
+// C passes a `float` to `printf` as a `double`, which many of Intel's GPUs lack. This overload passes
+// its bits instead, and lowering makes a `float` of them again.
+namespace __hipspv {
+template <class Value> __HIPSPV_DEVICE Value unpromoted(Value value) { return value; }
+__HIPSPV_DEVICE u32 unpromoted(float value) { return to_bits(value); }
+} // namespace __hipspv
+
+template <class... Values, __hipspv::when<(__is_same(Values, float) || ...)> = 0>
+__attribute__((format(printf, 1, 2))) __HIPSPV_DEVICE int printf(const char *format, Values... values) {
+  return printf(format, __hipspv::unpromoted(values)...);
+}
 #endif
 
 namespace __hipspv {

@@ -72,6 +72,21 @@ template <rounding Mode, class Real> __HIPSPV_DEVICE Real square_root(Real a) {
   return redirect<Mode>(root, ::fma(-scaled, scaled, ::ldexp(a, -2 * half_exponent)));
 }
 
+/// `1 / sqrt(a)`, rounded to nearest. It corrects the library's result with integers, as a device
+/// need not have doubles.
+__HIPSPV_DEVICE float reciprocal_root(float a) {
+  if (!(a > 0 && a < infinity)) return ::rsqrt(a);
+  int half_exponent = ::ilogb(a) >> 1;
+  float scaled = ::ldexp(a, -2 * half_exponent);
+  u64 operand = u32(scaled * 0x1p23f), root = u32(::rsqrt(scaled) * 0x1p24f);
+  // Twice the exact root, squared, times `operand` is 2^73. Near that, the low 64 bits of such a
+  // product tell which side it is on.
+  auto is_below = [=](u64 twice) { return i64(twice * twice * operand) < 0; };
+#pragma unroll
+  for (int step = 0; step < 4; ++step) root += is_below(2 * root + 1) - !is_below(2 * root - 1);
+  return ::ldexp(float(u32(root)), -24 - half_exponent);
+}
+
 template <rounding Mode, class Real> __HIPSPV_DEVICE Real fused(Real a, Real b, Real c) {
   __HIPSPV_AS_WRITTEN
   if constexpr (Mode == rounding::rd) return -fused<rounding::ru>(-a, b, -c);
@@ -135,8 +150,7 @@ template <rounding Mode, class Real, class Number> __HIPSPV_BOTH Real to_real(Nu
   __HIPSPV_DIRECTED(Real, fma, (Real a, Real b, Real c), fused<Mode>(a, b, c))
 __HIPSPV_ARITHMETIC(float, __f, __fmaf)
 __HIPSPV_ARITHMETIC(double, __d, __fma)
-// Double precision leaves enough spare bits for the second rounding to be right.
-__HIPSPV_DEVICE float __frsqrt_rn(float x) { return 1 / sqrt(double(x)); }
+__HIPSPV_DEVICE float __frsqrt_rn(float x) { return __hipspv::reciprocal_root(x); }
 
 #define __HIPSPV_CONVERSIONS(Real, name, Integer)                                                  \
   __HIPSPV_DIRECTED(Integer, __##Real##2##name, (Real x), to_integer<Mode, Integer>(x))            \

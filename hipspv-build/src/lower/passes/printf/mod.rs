@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use spirv::{Op, OpenclStd100Op as Cl};
 
-use self::literals::Literal;
+use self::literals::{Literal, Sources};
 use self::printer::{Argument, print};
 use crate::lower::Error;
 use crate::lower::error::Construct;
@@ -56,9 +56,9 @@ fn lower(function: &mut Function, globals: &mut Globals) -> Result<(), Construct
 }
 
 fn study(function: &Function, globals: &Globals) -> Option<HashMap<Id, Call>> {
-    let definitions = function.definitions();
+    let sources = Sources::of(function);
     let texts = |pointer| {
-        let literals = literals::trace(globals, &definitions, pointer)?;
+        let literals = sources.trace(globals, pointer)?;
         literals
             .into_iter()
             .map(|it| Some((it, it.text(globals)?)))

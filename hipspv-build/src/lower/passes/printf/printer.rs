@@ -122,6 +122,12 @@ impl Line {
                     .format
                     .extend(conversion.length.iter().filter(|&&it| it == b'h')),
             }
+        } else if b"fFeEgGaA".contains(&conversion.kind)
+            && builder.globals.int_bits(builder.globals.type_of(value)) == Some(32)
+        {
+            // The headers pass a `float` as its bits, so that C does not make a `double` of it.
+            let float = builder.globals.intern(Op::TypeFloat, 0, &[32]);
+            value = builder.emit(Op::Bitcast, float, &[value]);
         }
         self.format.push(conversion.kind);
         self.values.push(value);

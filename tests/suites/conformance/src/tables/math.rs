@@ -157,10 +157,10 @@ const RECIPROCALS: &[Function<Ternary>] = &[
 const TO_INTEGER: &[(&str, Ternary<i64>)] = &[
     ("llrint#(x)", |[x, ..]| x.round_ties_even() as i64),
     ("llround#(x)", |[x, ..]| x.round() as i64),
-    ("lrint#(fmod(x, 999))", |[x, ..]| {
+    ("lrint#(fmod#(x, 999))", |[x, ..]| {
         (x % 999.0).round_ties_even() as i64
     }),
-    ("lround#(fmod(x, 999))", |[x, ..]| {
+    ("lround#(fmod#(x, 999))", |[x, ..]| {
         (x % 999.0).round() as i64
     }),
     ("isfinite(x) && x != 0 ? ilogb#(x) : 0", |[x, ..]| {
