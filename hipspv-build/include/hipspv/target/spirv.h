@@ -67,6 +67,8 @@ template <scope Scope> __HIPSPV_DEVICE void fence() {
   __spirv_MemoryBarrier(memory, spirv::all_memory);
 }
 
+// Lowering numbers the threads of a kernel with warp operations by their subgroups, so that this is
+// also the place in the subgroup.
 __HIPSPV_DEVICE u32 lane() {
   u32 row = thread_index(2) * block_size(1) + thread_index(1);
   return (row * block_size(0) + thread_index(0)) % __HIPSPV_WARP_SIZE;

@@ -104,6 +104,15 @@ impl Globals {
         self.entries[id as usize].definition = Some(definition);
     }
 
+    /// Makes the unused ID `to` all that `from` is, but for its name.
+    pub(super) fn copy_definition(&mut self, from: Id, to: Id) {
+        let mut entry = self.entries[from as usize].clone();
+        entry.definition.iter_mut().for_each(|it| it.id = to);
+        self.entries[to as usize] = entry;
+        self.interned.retain(|_, id| *id != to);
+        self.names.remove(&to);
+    }
+
     /// Finds or adds a type or constant.
     pub(crate) fn intern(&mut self, op: Op, ty: Id, args: &[u32]) -> Id {
         let key = Instruction::new(op, ty, 0, args);
@@ -243,14 +252,18 @@ impl Globals {
         BuiltIn::from_u32(self.decorated(id, Decoration::BuiltIn).next()?[0])
     }
 
-    /// Finds or declares one of the built-in variables that have three axes.
+    /// Finds or declares a built-in variable: a number about subgroups, or one with three axes.
     pub(crate) fn built_in_variable(&mut self, which: BuiltIn) -> Id {
         if let Some(id) = (1..self.bound()).find(|&id| self.built_in(id) == Some(which)) {
             return id;
         }
-        let long = self.int_type(64);
-        let axes = self.intern(Op::TypeVector, 0, &[long, 3]);
-        let variable = self.variable(StorageClass::Input, axes, None);
+        let ty = if (BuiltIn::SubgroupSize..=BuiltIn::SubgroupLocalInvocationId).contains(&which) {
+            self.int_type(32)
+        } else {
+            let long = self.int_type(64);
+            self.intern(Op::TypeVector, 0, &[long, 3])
+        };
+        let variable = self.variable(StorageClass::Input, ty, None);
         let mut linkage = string_words(&format!("__spirv_BuiltIn{which:?}"));
         linkage.push(LinkageType::Import as u32);
         self.decorate(variable, Decoration::LinkageAttributes, &linkage);

@@ -4,7 +4,7 @@ use spirv::{
     AddressingModel, Capability, ExecutionModel, FunctionControl, MemoryModel, Op, StorageClass,
 };
 
-use super::{Function, Globals, Id, Instruction, Ir, string_words};
+use super::{Function, Globals, Id, Instruction, Ir, Substitution, string_words};
 use crate::lower::Error;
 
 /// The capability that each scalar type needs. These are declared only for types that are
@@ -30,16 +30,9 @@ impl Ir {
             );
             flatten(function, control, &mut self.globals, &mut code);
         }
+        self.give_inputs_short_ids(&mut code);
         let globals = &self.globals;
-        let roots = code
-            .iter()
-            .flat_map(references)
-            .chain(self.annotations.iter().copied());
-        let used = globals.closure(roots);
-        let mut defined = vec![false; globals.bound() as usize];
-        for instruction in used.iter().copied().chain(&code) {
-            defined[instruction.id as usize] = true;
-        }
+        let (used, defined) = self.needed_by(&code);
         let mut referred = used.iter().copied().chain(&code).flat_map(references);
         if referred.any(|id| defined.get(id as usize) != Some(&true)) {
             return Err(Error::Malformed("it uses a value that it does not define"));
@@ -74,6 +67,35 @@ impl Ir {
             out.put_instruction(globals, instruction);
         }
         Ok(out.0.into_iter().flat_map(u32::to_le_bytes).collect())
+    }
+
+    /// The definitions to write with `code`, and for each ID whether either defines it.
+    fn needed_by(&self, code: &[Instruction]) -> (Vec<&Instruction>, Vec<bool>) {
+        let roots = code.iter().flat_map(references);
+        let used = (self.globals).closure(roots.chain(self.annotations.iter().copied()));
+        let mut defined = vec![false; self.globals.bound() as usize];
+        for instruction in used.iter().copied().chain(code) {
+            defined[instruction.id as usize] = true;
+        }
+        (used, defined)
+    }
+
+    /// Intel's GPU compiler of 2022 reads the inputs that an entry point lists as if they were
+    /// further instructions. It skips those whose high half, where the length would be, is zero.
+    fn give_inputs_short_ids(&mut self, code: &mut [Instruction]) {
+        const LONGEST: Id = u16::MAX as Id;
+        if self.globals.bound() <= LONGEST {
+            return;
+        }
+        let (used, defined) = self.needed_by(code);
+        let is_input = |&id: &Id| self.globals.is_variable_in(id, StorageClass::Input);
+        let long = used.iter().map(|it| it.id).filter(|&id| id > LONGEST);
+        let unused = (1..=LONGEST).filter(|&id| !defined[id as usize]);
+        let moves: Substitution = long.filter(is_input).zip(unused).collect();
+        for (&from, &to) in &moves {
+            self.globals.copy_definition(from, to);
+        }
+        code.iter_mut().for_each(|it| it.substitute(&moves));
     }
 
     fn write_preamble(&self, used: &[&Instruction], out: &mut Output) {

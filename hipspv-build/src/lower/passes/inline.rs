@@ -29,6 +29,21 @@ pub(super) fn run(module: &mut Ir, wanted: impl Fn(&Globals, &Instruction) -> bo
     }
 }
 
+/// Inlines into `function` alone its calls to any of `callees`, and the calls that those make.
+pub(super) fn calls_to(
+    callees: &HashMap<Id, Function>,
+    globals: &mut Globals,
+    function: &mut Function,
+) {
+    let find = |it: &Instruction| callees.get(&it.callee()?);
+    while function.instructions().any(|it| find(it).is_some()) {
+        function.rewrite(globals, |builder, it| match find(&it) {
+            Some(callee) => expand(builder, &it, callee),
+            None => builder.push(it),
+        });
+    }
+}
+
 /// Writes the body of `callee` in place of `call`.
 pub(super) fn expand(builder: &mut Builder<'_>, call: &Instruction, callee: &Function) {
     let mut renamed = Substitution::new();

@@ -3,6 +3,7 @@
 mod addresses;
 mod arguments;
 mod arithmetic;
+mod contraction;
 mod copies;
 mod demote;
 mod divergence;
@@ -21,6 +22,7 @@ mod retype;
 mod rounds;
 mod shared;
 mod subgroups;
+mod switches;
 mod twins;
 mod unrepaired;
 mod variables;
@@ -41,6 +43,7 @@ pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     refuse::run(module)?;
     phis::run(module);
     arithmetic::run(module);
+    contraction::run(module);
     copies::run(module);
     fences::run(module);
     integers::run(module)?;
@@ -57,6 +60,7 @@ pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     pointers::share(module);
     rounds::run(module);
     subgroups::run(module);
+    switches::run(module);
     whole_loops::run(module, &twins);
     let twins = twins::add(module, twins);
     vectoriser::run(module, &twins);
@@ -66,6 +70,7 @@ pub(super) fn run(module: &mut Ir) -> Result<(), Error> {
     shared::run(module);
     variables::run(module);
     twins::separate(module, &twins);
+    variables::make_movable(module);
     pointers::annotate(module);
     rename_functions(module);
     drop_extensions(module);
@@ -79,6 +84,8 @@ fn drop_extensions(module: &mut Ir) {
         Capability::ArbitraryPrecisionIntegersALTERA,
         Capability::AsmINTEL,
         Capability::BitInstructions,
+        Capability::FloatControls2,
+        Capability::FPFastMathModeINTEL,
         Capability::FunctionPointersINTEL,
         Capability::IndirectReferencesINTEL,
         Capability::LongCompositesINTEL,

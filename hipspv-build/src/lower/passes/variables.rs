@@ -85,6 +85,18 @@ pub(super) fn run(module: &mut Ir) {
     }
 }
 
+/// Has each function name a variable in global memory only once, in a copy of its address. For a
+/// driver that has no such variables, the runtime can then put in addresses of its own.
+pub(super) fn make_movable(module: &mut Ir) {
+    let is_global =
+        |globals: &Globals, id| globals.is_variable_in(id, StorageClass::CrossWorkgroup);
+    for function in &mut module.functions {
+        function.compute_on_entry(&mut module.globals, is_global, |builder, id| {
+            builder.emit(Op::CopyObject, builder.globals.type_of(id), &[id])
+        });
+    }
+}
+
 /// Whether `id`, which is exported, is a variable that the host may ask for by name.
 fn is_symbol(globals: &Globals, id: Id) -> bool {
     // The compiler's own lists, tables of virtual functions, statics in functions, and their guards.

@@ -166,6 +166,12 @@ fn extensions(emitter: &Emitter, clang: &Clang) -> Vec<&'static str> {
         }
         (Emitter::Translator(_), _) => vec![intel_integers, long_composites, printf],
     });
+    // With these, the emitter says which products and sums may be fused.
+    names.extend(match (emitter, clang.version) {
+        (Emitter::Llvm, ..=21) => None,
+        (Emitter::Llvm, _) => Some("+SPV_KHR_float_controls2"),
+        (Emitter::Translator(_), _) => Some("+SPV_INTEL_fp_fast_math_mode"),
+    });
     names
 }
 
