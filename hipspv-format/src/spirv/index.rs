@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::instruction::{Instruction, Instructions, op};
-use super::types::Types;
+use super::types::{CROSS_WORKGROUP, Types};
 use super::{EMULATED_PREFIX, Error, Kernel, NEEDS_CHIPSTAR, Parameter, SPILL_PREFIX};
 use crate::frames;
 
 const SUBGROUP_SIZE_MODE: u32 = 35;
+/// Its number in the `OpenCL.std` set of instructions.
+const PRINTF: u32 = 184;
 const PACKED_DECORATION: u32 = 10;
 const LINKAGE_DECORATION: u32 = 41;
 
@@ -20,10 +22,13 @@ pub(super) struct Index<'a> {
     entry_functions: HashSet<u32>,
     subgroup_sizes: HashMap<u32, u32>,
     linked: HashMap<String, u32>,
-    packed: HashSet<u32>,
-    types: Types,
-    numbers: HashMap<u32, u64>,
-    composites: HashMap<u32, Instruction<'a>>,
+    pub(super) packed: HashSet<u32>,
+    pub(super) types: Types,
+    /// The type `double`, vectors of it, and its constants.
+    doubles: HashSet<u32>,
+    pub(super) constants: HashMap<u32, Instruction<'a>>,
+    /// The declarations of the variables in global memory.
+    pub(super) global_variables: Vec<Instruction<'a>>,
     initializers: HashMap<u32, u32>,
     /// The size of each variable in shared memory.
     shared: HashMap<u32, u64>,
@@ -39,6 +44,7 @@ struct Function {
     references: Vec<u32>,
     /// The first constants that it stores.
     stored: Vec<u64>,
+    uses_doubles: bool,
 }
 
 impl<'a> Index<'a> {
@@ -80,16 +86,21 @@ impl<'a> Index<'a> {
                 self.linked.insert(instruction.string(2), word(0));
             }
             op::TYPE_BOOL..=op::TYPE_FORWARD_POINTER => {
-                let length = |id| self.numbers.get(&id).copied();
+                let is_double = match instruction.opcode {
+                    op::TYPE_FLOAT => word(1) == 64,
+                    op::TYPE_VECTOR => self.doubles.contains(&word(1)),
+                    _ => false,
+                };
+                self.doubles.extend(is_double.then_some(word(0)));
+                let length = |id| self.constants.get(&id).and_then(number_of);
                 self.types
                     .declare(instruction, self.packed.contains(&word(0)), length);
             }
-            op::CONSTANT | op::CONSTANT_NULL => {
-                self.numbers
-                    .insert(word(1), u64::from(word(3)) << 32 | u64::from(word(2)));
-            }
-            op::CONSTANT_COMPOSITE => {
-                self.composites.insert(word(1), instruction);
+            op::CONSTANT | op::CONSTANT_NULL | op::CONSTANT_COMPOSITE | op::UNDEF => {
+                self.constants.insert(word(1), instruction);
+                if self.doubles.contains(&word(0)) {
+                    self.doubles.insert(word(1));
+                }
             }
             op::SPEC_CONSTANT_OP => {
                 let variable = instruction
@@ -100,6 +111,9 @@ impl<'a> Index<'a> {
             }
             op::VARIABLE => {
                 self.initializers.insert(word(1), word(3));
+                if word(2) == CROSS_WORKGROUP {
+                    self.global_variables.push(instruction);
+                }
                 self.shared
                     .extend(self.types.shared_size(word(0)).map(|size| (word(1), size)));
             }
@@ -113,11 +127,19 @@ impl<'a> Index<'a> {
             op::FUNCTION_PARAMETER => function.parameter_types.push(instruction.word(0)),
             op::FUNCTION_CALL => function.references.push(instruction.word(2)),
             op::STORE if function.stored.len() < 2 => {
-                function
-                    .stored
-                    .extend(self.numbers.get(&instruction.word(1)));
+                function.stored.extend(self.number(instruction.word(1)));
             }
             _ => {}
+        }
+        if !self.doubles.is_empty() {
+            // The first operand of an instruction with a result is the type of that.
+            let (start, count) = match instruction.opcode {
+                op::STORE => (1, 1),
+                op::EXT_INST if instruction.word(3) == PRINTF => (4, usize::MAX),
+                _ => (0, 1),
+            };
+            let mut operands = instruction.words(start).take(count);
+            function.uses_doubles |= operands.any(|id| self.doubles.contains(&id));
         }
         if !self.shared.is_empty() {
             let shared = instruction
@@ -125,6 +147,16 @@ impl<'a> Index<'a> {
                 .filter_map(|id| self.shared_variable(id));
             function.references.extend(shared);
         }
+    }
+
+    fn number(&self, id: u32) -> Option<u64> {
+        self.constants.get(&id).and_then(number_of)
+    }
+
+    /// Whether zeros will do for the initialiser `id`, which is zero if there is none.
+    pub(super) fn is_null(&self, id: u32) -> bool {
+        let opcode = self.constants.get(&id).map(|it| it.opcode);
+        id == 0 || matches!(opcode, Some(op::CONSTANT_NULL | op::UNDEF))
     }
 
     fn shared_variable(&self, id: u32) -> Option<u32> {
@@ -147,11 +179,12 @@ impl<'a> Index<'a> {
     pub(super) fn numbers_in(&self, name: &str) -> impl Iterator<Item = u64> {
         let variable = self.linked.get(name);
         let value = variable.and_then(|id| self.initializers.get(id)).copied();
-        let composite = value.and_then(|id| self.composites.get(&id));
+        let constant = value.and_then(|id| self.constants.get(&id));
+        let composite = constant.filter(|it| it.opcode == op::CONSTANT_COMPOSITE);
         let ids = value
             .into_iter()
             .chain(composite.into_iter().flat_map(|c| c.words(2)));
-        ids.filter_map(|id| self.numbers.get(&id).copied())
+        ids.filter_map(|id| self.number(id))
     }
 
     /// The first constants that an entry point stores. The translator puts its body in a callee.
@@ -181,11 +214,15 @@ impl<'a> Index<'a> {
             let parameter = parameters.get_mut((spill & 0xffff) as usize);
             *parameter.ok_or(Error::Malformed)? = Parameter::Spilled { size: spill >> 16 };
         }
+        let reached = self.reached_from(function);
+        let shared = reached.iter().filter_map(|id| self.shared.get(id));
+        let mut functions = reached.iter().filter_map(|id| self.functions.get(id));
         Ok(Kernel {
             name: name.to_owned(),
             parameters,
-            static_shared_memory: self.shared_memory_of(function),
+            static_shared_memory: shared.fold(0, |total, &size| total.saturating_add(size)),
             subgroup_size: self.subgroup_sizes.get(&function).copied(),
+            uses_doubles: functions.any(|it| it.uses_doubles),
             has_emulated_twin: self.has_entry_point(&format!("{EMULATED_PREFIX}{name}")),
             frame_size: self
                 .numbers_in(&[frames::SIZE_PREFIX, name].concat())
@@ -193,16 +230,19 @@ impl<'a> Index<'a> {
         })
     }
 
-    fn shared_memory_of(&self, function: u32) -> u64 {
-        if self.shared.is_empty() {
-            return 0;
-        }
+    /// `function`, the functions that it leads to, and the shared variables that any of them names.
+    pub(super) fn reached_from(&self, function: u32) -> HashSet<u32> {
         let (mut seen, mut pending) = (HashSet::from([function]), vec![function]);
         while let Some(id) = pending.pop() {
             let references = self.functions.get(&id).map_or(&[][..], |f| &f.references);
             pending.extend(references.iter().filter(|&&id| seen.insert(id)));
         }
-        let sizes = seen.iter().filter_map(|id| self.shared.get(id));
-        sizes.fold(0, |total, &size| total.saturating_add(size))
+        seen
     }
+}
+
+/// The bits of a scalar constant.
+fn number_of(constant: &Instruction<'_>) -> Option<u64> {
+    let bits = u64::from(constant.word(3)) << 32 | u64::from(constant.word(2));
+    matches!(constant.opcode, op::CONSTANT | op::CONSTANT_NULL).then_some(bits)
 }

@@ -4,6 +4,7 @@ use super::{Error, MAGIC};
 
 /// The opcodes that the reader looks at, as the SPIR-V specification numbers them.
 pub(super) mod op {
+    pub(crate) const UNDEF: u16 = 1;
     pub(crate) const SOURCE_EXTENSION: u16 = 4;
     pub(crate) const NAME: u16 = 5;
     pub(crate) const EXTENSION: u16 = 10;
@@ -35,13 +36,19 @@ pub(super) mod op {
     pub(crate) const PTR_ACCESS_CHAIN: u16 = 67;
     pub(crate) const IN_BOUNDS_PTR_ACCESS_CHAIN: u16 = 70;
     pub(crate) const DECORATE: u16 = 71;
+    pub(crate) const COMPOSITE_CONSTRUCT: u16 = 80;
+    pub(crate) const COMPOSITE_INSERT: u16 = 82;
+    pub(crate) const COPY_OBJECT: u16 = 83;
     pub(crate) const CONVERT_PTR_TO_U: u16 = 117;
+    pub(crate) const CONVERT_U_TO_PTR: u16 = 120;
+    pub(crate) const PTR_CAST_TO_GENERIC: u16 = 121;
     pub(crate) const BITCAST: u16 = 124;
     pub(crate) const SELECT: u16 = 169;
     pub(crate) const ATOMIC_LOAD: u16 = 227;
     pub(crate) const ATOMIC_STORE: u16 = 228;
     pub(crate) const ATOMIC_XOR: u16 = 242;
     pub(crate) const PHI: u16 = 245;
+    pub(crate) const RETURN_VALUE: u16 = 254;
     pub(crate) const ATOMIC_F_MIN: u16 = 5614;
     pub(crate) const ATOMIC_F_MAX: u16 = 5615;
     pub(crate) const ATOMIC_F_ADD: u16 = 6035;
@@ -70,6 +77,12 @@ pub(super) fn split(bytes: &[u8]) -> Result<((u8, u8), Instructions<'_>), Error>
         }
         _ => Err(Error::NotSpirv),
     }
+}
+
+/// Appends a new instruction to `module`.
+pub(super) fn write(opcode: u16, operands: &[u32], module: &mut Vec<u8>) {
+    let operands = &Vec::from_iter(operands.iter().map(|word| word.to_le_bytes()));
+    Instruction { opcode, operands }.write(module);
 }
 
 impl<'a> Iterator for Instructions<'a> {

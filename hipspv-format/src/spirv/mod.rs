@@ -8,17 +8,20 @@
 //!
 //! Any input gives a [`Module`] or an [`Error`], in memory proportional to its size.
 
+mod entry_points;
+mod generic;
 mod index;
 mod instruction;
+mod storage;
 #[cfg(test)]
 mod tests;
-mod twins;
 mod types;
 
 use std::fmt;
 
+pub use self::entry_points::{Threads, without_kernels};
 use self::index::Index;
-pub use self::twins::Threads;
+pub use self::storage::Storage;
 
 /// The first word of a module.
 pub const MAGIC: u32 = 0x0723_0203;
@@ -62,6 +65,8 @@ pub struct Module {
     pub has_indirect_access: bool,
     /// Whether it has the [`RESET_KERNEL`].
     pub has_reset_kernel: bool,
+    /// Whether it has variables of its own in global memory, which some drivers refuse.
+    pub has_global_variables: bool,
     /// The kernels in order of name, without the shadow kernels and the twins.
     pub kernels: Vec<Kernel>,
     /// The variables that the runtime must allocate.
@@ -79,6 +84,8 @@ pub struct Kernel {
     pub static_shared_memory: u64,
     /// The warp size that it insists on.
     pub subgroup_size: Option<u32>,
+    /// Whether it has any value of type `double`, itself or in a function that it calls.
+    pub uses_doubles: bool,
     /// Whether it has a twin with [`EMULATED_PREFIX`].
     pub has_emulated_twin: bool,
     /// The size of each of the [frames](crate::frames) that its twin needs, if it needs any.
@@ -142,6 +149,7 @@ impl Module {
             needs_chipstar: index.needs_chipstar,
             has_indirect_access: index.numbers_in(NO_INDIRECT_ACCESS).all(|flag| flag == 0),
             has_reset_kernel: index.has_entry_point(RESET_KERNEL),
+            has_global_variables: !index.global_variables.is_empty(),
             kernels: Vec::new(),
             variables: Vec::new(),
         };

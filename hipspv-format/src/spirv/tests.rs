@@ -73,6 +73,7 @@ fn a_module_is_summarised() {
         needs_chipstar: true,
         has_indirect_access: true,
         has_reset_kernel: false,
+        has_global_variables: true,
         kernels: vec![Kernel {
             name: "k".into(),
             parameters: vec![
@@ -84,6 +85,7 @@ fn a_module_is_summarised() {
             ],
             static_shared_memory: 48,
             subgroup_size: Some(32),
+            uses_doubles: false,
             has_emulated_twin: false,
             frame_size: None,
         }],

@@ -6,6 +6,7 @@ use super::Parameter;
 use super::instruction::{Instruction, op};
 
 const WORKGROUP: u32 = 4;
+pub(super) const CROSS_WORKGROUP: u32 = 5;
 const FUNCTION: u32 = 7;
 
 /// The types that have been declared so far, by ID. Sizes saturate.
@@ -69,6 +70,21 @@ impl Types {
             },
         );
         Some(())
+    }
+
+    /// The size and the alignment of a type.
+    pub(super) fn layout(&self, id: u32) -> Option<(u64, u64)> {
+        self.0.get(&id).map(|it| (it.size, it.alignment))
+    }
+
+    /// The storage class of a pointer type.
+    pub(super) fn class(&self, id: u32) -> Option<u32> {
+        Some(self.0.get(&id)?.pointer?.0)
+    }
+
+    /// The type that a pointer type points to.
+    pub(super) fn pointee(&self, id: u32) -> Option<u32> {
+        Some(self.0.get(&id)?.pointer?.1)
     }
 
     /// The size of what a pointer type points to, if that is in shared memory.

@@ -8,6 +8,7 @@ use super::fault::Faults;
 use super::lanes::Lanes;
 use super::programs::Programs;
 use crate::driver::{Driver, Emulation, Properties, Result, refuse_after_fork};
+use crate::registration::Module;
 use crate::support::List;
 
 static IN_USE: List<Device> = List::new();
@@ -72,6 +73,11 @@ impl Device {
         refuse_after_fork()?;
         self.note_use();
         Ok(self.0.driver)
+    }
+
+    /// See [`Driver::refuses`].
+    pub(super) fn refuses(self, module: &Module) -> bool {
+        self.0.driver.refuses(module)
     }
 
     /// See [`Driver::emulation`].

@@ -56,32 +56,34 @@ fn preferred() -> Result<Device> {
         return best(matching(&wish, &all()?)?);
     }
     // A GPU that runs everything cannot be bettered, so later runtimes need not be loaded.
-    let is_ideal = |device: &Device| {
-        device.properties().kind == DeviceKind::Gpu && lacking(*device).is_empty()
-    };
-    match allowed_backends()?
-        .into_iter()
-        .flat_map(devices_of)
-        .find(is_ideal)
-    {
-        Some(device) => Ok(device),
-        None => best(all()?),
-    }
+    let is_ideal = |it: &Device| it.properties().kind == DeviceKind::Gpu && runs_everything(it);
+    let mut devices = allowed_backends()?.into_iter().flat_map(devices_of);
+    devices.find(is_ideal).map_or_else(|| best(all()?), Ok)
 }
 
 /// Of the devices of the best kind, the first that most modules have code for. If none has any
-/// code, that is an error: a CPU is never taken in place of a GPU.
-fn best(devices: Vec<Device>) -> Result<Device> {
-    let (device, mut lacking) = devices
-        .into_iter()
-        .map(|device| (device, lacking(device)))
-        .min_by_key(|(device, lacking)| (device.properties().kind, lacking.len()))
-        .expect("callers pass at least one device");
+/// code, that is an error: a CPU is not taken because a GPU's target was left out. A device that
+/// cannot run the code that it has gives way to one that runs everything.
+fn best(mut devices: Vec<Device>) -> Result<Device> {
+    devices.sort_by_cached_key(|&device| (device.properties().kind, lacking(device).len()));
+    let (&first, others) = devices.split_first().expect("callers pass a device");
+    let gives_way = !others.is_empty() && refuses_any(first);
+    let mut substitutes = others.iter().copied().filter(|_| gives_way);
+    let device = substitutes.find(runs_everything).unwrap_or(first);
     // Where only some modules lack code, their launches say so: the program may not use them.
+    let mut lacking = lacking(device);
     if !lacking.is_empty() && lacking.len() == registered_modules().len() {
         return Err(lacking.swap_remove(0));
     }
     Ok(device)
+}
+
+fn runs_everything(device: &Device) -> bool {
+    lacking(*device).is_empty() && !refuses_any(*device)
+}
+
+fn refuses_any(device: Device) -> bool {
+    registered_modules().iter().any(|it| device.refuses(it))
 }
 
 /// An error for each module that has no code for `device`.

@@ -40,6 +40,15 @@ pub(crate) enum Memory {
     Managed,
 }
 
+/// How far the host and a device's kernels can use the same memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    None,
+    /// The host must leave managed memory alone while a kernel may use it.
+    InTurns,
+    Concurrent,
+}
+
 /// Whether a stream takes turns with the null stream, as HIP's streams do by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NullStreamOrder {

@@ -4,7 +4,9 @@ use std::ffi::{CStr, c_void};
 
 use super::error::{LoadError, Result};
 use super::geometry::{Geometry, KernelLimits};
-use super::handles::{Completion, Memory, NullStreamOrder, RawEvent, RawStream, Region, Timing};
+use super::handles::{
+    Completion, Memory, NullStreamOrder, RawEvent, RawStream, Region, Sharing, Timing,
+};
 use super::pointer::DevicePtr;
 use super::properties::Properties;
 use crate::registration::Module;
@@ -47,6 +49,12 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn seconds_between(&self, start: RawEvent, end: RawEvent) -> Result<f64>;
     unsafe fn destroy_event(&self, event: RawEvent);
 
+    /// Whether the device lacks a feature that its image of `module` needs, so that another device
+    /// is the better choice. Nothing is loaded or compiled to tell.
+    fn refuses(&self, _module: &Module) -> bool {
+        false
+    }
+
     /// Loads the image of `module` that fits this device. The module must outlive the result.
     fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError>;
 
@@ -70,8 +78,7 @@ pub(crate) trait Driver: Send + Sync {
 ///
 /// Each `unsafe` method needs its stream to be valid and of this device.
 pub(crate) trait Emulation: Sync {
-    /// Whether there can be memory that both the host and kernels use.
-    fn can_share_memory(&self) -> bool;
+    fn sharing(&self) -> Sharing;
     /// Whether kernels can use any of the host's memory.
     fn reaches_all_memory(&self) -> bool;
     /// The allocation that `address` is in. A module's variables count as allocations.

@@ -17,7 +17,8 @@ pub(crate) use self::error::{DriverError, LoadError, Result, refuse_after_fork};
 pub use self::geometry::{Dim3, Extent};
 pub(crate) use self::geometry::{Geometry, KernelLimits};
 pub(crate) use self::handles::{
-    ALLOCATION_ALIGNMENT, Completion, Memory, NullStreamOrder, RawEvent, RawStream, Region, Timing,
+    ALLOCATION_ALIGNMENT, Completion, Memory, NullStreamOrder, RawEvent, RawStream, Region,
+    Sharing, Timing,
 };
 pub(crate) use self::image::image_for;
 pub(crate) use self::interface::{Driver, Emulation, Function, HostCall, Program};

@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::status::Code;
 use crate::api::Device;
+use crate::driver::Sharing;
 use crate::driver::hip_abi::{Abi, DeviceProp};
 
 /// Where a call stores a result. It may be null.
@@ -22,13 +23,13 @@ pub(super) fn put<T>(out: Out<'_, T>, value: T) -> Result<(), Code> {
 pub(super) unsafe fn describe(
     out: *mut u8,
     device: Device,
-    can_share_memory: bool,
+    sharing: Sharing,
     abi: Abi,
 ) -> Result<(), Code> {
     if out.is_null() {
         return Err(Code::INVALID_VALUE);
     }
-    let prop = DeviceProp::describing(device.properties(), can_share_memory, abi);
+    let prop = DeviceProp::describing(device.properties(), sharing, abi);
     // SAFETY: promised by the caller.
     unsafe { out.copy_from(prop.as_bytes().as_ptr(), prop.as_bytes().len()) };
     Ok(())

@@ -61,6 +61,7 @@ function_table! {
         [85] fn clSetUserEventStatus(Handle, Status) -> Status;
         [105] fn clEnqueueMarkerWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
         [106] fn clEnqueueBarrierWithWaitList(Handle, u32, WaitList, *mut Handle) -> Status;
+        [107] fn clGetExtensionFunctionAddressForPlatform(Handle, *const c_char) -> *const c_void;
         [123] fn clCreateCommandQueueWithProperties(
             Handle, Handle, *const u64, *mut Status,
         ) -> Handle;
@@ -75,6 +76,23 @@ function_table! {
         [134] fn clSetKernelArgSVMPointer(Handle, u32, *const u8) -> Status;
         [135] fn clSetKernelExecInfo(Handle, u32, usize, *const c_void) -> Status;
         [138] fn clCreateProgramWithIL(Handle, *const u8, usize, *mut Status) -> Handle;
+    }
+}
+
+function_table! {
+    /// The functions of `cl_intel_unified_shared_memory`.
+    struct UnifiedMemory("system") {
+        fn clHostMemAllocINTEL(Handle, *const u64, usize, u32, *mut Status) -> *mut u8;
+        fn clDeviceMemAllocINTEL(Handle, Handle, *const u64, usize, u32, *mut Status) -> *mut u8;
+        fn clSharedMemAllocINTEL(Handle, Handle, *const u64, usize, u32, *mut Status) -> *mut u8;
+        fn clMemBlockingFreeINTEL(Handle, *mut u8) -> Status;
+        fn clSetKernelArgMemPointerINTEL(Handle, u32, *const u8) -> Status;
+        fn clEnqueueMemcpyINTEL(
+            Handle, u32, *mut u8, *const u8, usize, u32, WaitList, *mut Handle,
+        ) -> Status;
+        fn clEnqueueMemFillINTEL(
+            Handle, *mut u8, *const u8, usize, usize, u32, WaitList, *mut Handle,
+        ) -> Status;
     }
 }
 
@@ -98,9 +116,14 @@ pub(crate) const DEVICE_NAME: u32 = 0x102b;
 pub(crate) const DRIVER_VERSION: u32 = 0x102d;
 pub(crate) const DEVICE_VERSION: u32 = 0x102f;
 pub(crate) const DEVICE_EXTENSIONS: u32 = 0x1030;
+pub(crate) const DEVICE_MAX_GLOBAL_VARIABLE_SIZE: u32 = 0x104d;
 pub(crate) const DEVICE_SVM_CAPABILITIES: u32 = 0x1053;
 pub(crate) const DEVICE_IL_VERSION: u32 = 0x105b;
+pub(crate) const DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: u32 = 0x1069;
 pub(crate) const DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
+pub(crate) const DEVICE_HOST_MEM_CAPABILITIES_INTEL: u32 = 0x4190;
+pub(crate) const DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: u32 = 0x4191;
+pub(crate) const DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: u32 = 0x4192;
 
 pub(crate) const DEVICE_TYPE_CPU: u64 = 1 << 1;
 pub(crate) const DEVICE_TYPE_GPU: u64 = 1 << 2;
@@ -109,6 +132,8 @@ pub(crate) const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 pub(crate) const SVM_COARSE_GRAIN_BUFFER: u64 = 1 << 0;
 pub(crate) const SVM_FINE_GRAIN_BUFFER: u64 = 1 << 1;
 pub(crate) const SVM_FINE_GRAIN_SYSTEM: u64 = 1 << 2;
+pub(crate) const USM_ACCESS: u64 = 1 << 0;
+pub(crate) const USM_CONCURRENT_ACCESS: u64 = 1 << 2;
 
 pub(crate) const QUEUE_PROPERTIES: u64 = 0x1093;
 pub(crate) const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
@@ -121,6 +146,8 @@ pub(crate) const PROGRAM_BUILD_LOG: u32 = 0x1183;
 pub(crate) const KERNEL_WORK_GROUP_SIZE: u32 = 0x11b0;
 pub(crate) const KERNEL_LOCAL_MEM_SIZE: u32 = 0x11b2;
 pub(crate) const KERNEL_EXEC_INFO_SVM_PTRS: u32 = 0x11b6;
+/// For host, device and shared allocations.
+pub(crate) const KERNEL_EXEC_INFO_INDIRECT_ACCESS_INTEL: [u32; 3] = [0x4200, 0x4201, 0x4202];
 pub(crate) const EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11d3;
 pub(crate) const PROFILING_COMMAND_END: u32 = 0x1283;
 

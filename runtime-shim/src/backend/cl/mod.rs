@@ -4,6 +4,6 @@ pub(super) mod ffi;
 mod platform;
 
 pub(super) use self::platform::{
-    DeviceId, LOADER, POCL_PLATFORM, Platform, are_drivers_chosen, array, installed,
+    DeviceId, LOADER, POCL_PLATFORM, Platform, WARP_SIZE, are_drivers_chosen, array, installed,
     loader_candidates, platforms_of_driver, platforms_of_loader, text,
 };

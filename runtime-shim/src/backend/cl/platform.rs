@@ -39,6 +39,9 @@ pub(crate) const LOADER: &str = if cfg!(windows) {
     "libOpenCL.so.1"
 };
 
+/// The subgroup size that the built-in headers pin.
+pub(crate) const WARP_SIZE: usize = 32;
+
 /// The name of PoCL's platform.
 pub(crate) const POCL_PLATFORM: &str = "Portable Computing Language";
 
@@ -192,6 +195,13 @@ impl Platform {
         listed.saturating_sub(counts_the_host.into()).max(1)
     }
 
+    /// The functions of Intel's unified shared memory, if the platform has them.
+    pub(crate) fn unified_memory(&self) -> Option<UnifiedMemory> {
+        let find = self.api.clGetExtensionFunctionAddressForPlatform;
+        // SAFETY: each function is looked up by its own name.
+        unsafe { UnifiedMemory::load(|name, _| find(self.id, name.as_ptr())) }.ok()
+    }
+
     pub(crate) fn devices(&self) -> Vec<DeviceId> {
         let api = self.api;
         // SAFETY: `handles` passes a valid array and count.
@@ -228,9 +238,14 @@ impl DeviceId {
         }
     }
 
-    /// Whether the host and kernels can use the same memory.
-    pub(crate) fn can_share_memory(self) -> bool {
-        self.number::<u64>(DEVICE_SVM_CAPABILITIES) & SVM_FINE_GRAIN_BUFFER != 0
+    /// Whether a module can have variables in global memory, which OpenCL 3 leaves optional.
+    pub(crate) fn has_program_variables(self) -> bool {
+        self.number::<usize>(DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0
+    }
+
+    /// Whether it has generic pointers. OpenCL 2 has them, and not the query.
+    pub(crate) fn has_generic_pointers(self) -> bool {
+        self.array::<u32>(DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) != [0]
     }
 
     /// Whether kernels run in the host's own address space, and so reach any memory unannounced.
@@ -239,14 +254,17 @@ impl DeviceId {
         self.kind() == DeviceKind::Cpu && capabilities & SVM_FINE_GRAIN_SYSTEM != 0
     }
 
-    /// A driver that lists no subgroup sizes does not promise to heed the one that a kernel asks for.
+    /// A driver that has several subgroup sizes lets a kernel choose only with Intel's extension.
     pub(crate) fn threads(self) -> Threads {
+        let sizes = self.array::<usize>(DEVICE_SUB_GROUP_SIZES_INTEL);
+        let extensions = self.text(DEVICE_EXTENSIONS);
+        let can_choose = extensions.contains("cl_intel_required_subgroup_size");
         if self.kind() == DeviceKind::Cpu {
             Threads::InTurn
-        } else if self.array::<usize>(DEVICE_SUB_GROUP_SIZES_INTEL).is_empty() {
-            Threads::SideBySide
-        } else {
+        } else if sizes.contains(&WARP_SIZE) && (can_choose || sizes.len() == 1) {
             Threads::InWarps
+        } else {
+            Threads::SideBySide
         }
     }
 

@@ -23,11 +23,13 @@ pub(super) struct Binary {
 
 impl Binary {
     /// Builds `image`, or loads the build that an earlier run kept. An error is the driver's log.
+    /// An image that holds addresses is of no use to another run, and is not kept.
     pub(super) fn build(
         context: &'static Context,
         platform: &Platform,
         image: &[u8],
         kernel_count: usize,
+        holds_addresses: bool,
     ) -> Result<Self, String> {
         let (api, device) = (context.api, context.device);
         let options = &options_for(device);
@@ -41,7 +43,7 @@ impl Binary {
         ];
         let is_worth_keeping =
             kernel_count <= POCL_MOST_KERNELS || platform.text(PLATFORM_NAME) != POCL_PLATFORM;
-        let entry = is_worth_keeping
+        let entry = (is_worth_keeping && !holds_addresses)
             .then(|| cache::Entry::new(&compiler, image))
             .flatten();
 

@@ -1,13 +1,16 @@
-//! One device's OpenCL context, and its memory. Device pointers are shared virtual memory.
+//! One device's OpenCL context, and its allocations.
 
 use std::alloc::{self, Layout};
 use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::memory::MemoryCalls;
 use crate::backend::cl::DeviceId;
 use crate::backend::cl::ffi::*;
-use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, DriverError, Memory, Region, Result};
+use crate::driver::{
+    ALLOCATION_ALIGNMENT, DevicePtr, DriverError, Memory, Region, Result, Sharing,
+};
 use crate::support::{AddressMap, Lazy, lock};
 
 /// It is never released, since kernels in `static`s refer to it.
@@ -15,6 +18,7 @@ pub(super) struct Context {
     pub(super) api: &'static Api,
     pub(super) device: DeviceId,
     pub(super) handle: Handle,
+    pub(super) calls: &'static MemoryCalls,
     pub(super) allocations: Mutex<Allocations>,
     /// Whether any allocation has been out of the reach of kernels.
     has_hidden_memory: AtomicBool,
@@ -41,7 +45,7 @@ impl Allocations {
 }
 
 impl Context {
-    pub(super) fn new(device: DeviceId) -> Result<&'static Self> {
+    pub(super) fn new(device: DeviceId, calls: &'static MemoryCalls) -> Result<&'static Self> {
         let (api, none) = (device.api, ptr::null_mut());
         // SAFETY: the list of one device is valid, and the other arguments may be null.
         let handle =
@@ -50,6 +54,7 @@ impl Context {
             api,
             device,
             handle,
+            calls,
             allocations: Mutex::default(),
             has_hidden_memory: AtomicBool::new(false),
             placeholder: Lazy::new(),
@@ -57,14 +62,12 @@ impl Context {
     }
 
     pub(super) fn allocate(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
-        let is_visible_to_kernels = memory != Memory::Pinned || self.device.can_share_memory();
-        let start = match memory {
-            Memory::Device => self.allocate_svm(MEM_READ_WRITE, bytes)?,
-            _ if is_visible_to_kernels => {
-                self.allocate_svm(MEM_READ_WRITE | MEM_SVM_FINE_GRAIN_BUFFER, bytes)?
-            }
+        let is_visible_to_kernels = memory != Memory::Pinned || self.calls.sharing != Sharing::None;
+        let start = if is_visible_to_kernels {
+            self.allocate_unlisted(memory, bytes)?
+        } else {
             // SAFETY: no allocation is empty.
-            _ => or_out_of_memory(unsafe { alloc::alloc(host_layout(bytes)?) }, bytes)?,
+            or_out_of_memory(unsafe { alloc::alloc(host_layout(bytes)?) }, bytes)?
         };
         let allocation = Region {
             start,
@@ -98,7 +101,7 @@ impl Context {
         // SAFETY: it was allocated in this way, and no command uses it any more.
         unsafe {
             if allocation.is_visible_to_kernels {
-                (self.api.clSVMFree)(self.handle, start.as_raw());
+                self.calls.free(self.handle, start.as_raw());
             } else {
                 alloc::dealloc(start.as_raw(), host_layout(allocation.bytes)?);
             }
@@ -123,15 +126,14 @@ impl Context {
 
     /// A little memory that is never used or freed.
     pub(super) fn placeholder(&self) -> Result<DevicePtr<u8>> {
-        let allocate = || self.allocate_svm(MEM_READ_WRITE, ALLOCATION_ALIGNMENT);
+        let allocate = || self.allocate_unlisted(Memory::Device, ALLOCATION_ALIGNMENT);
         self.placeholder.get_or_try(allocate).copied()
     }
 
-    pub(super) fn allocate_svm(&self, flags: u64, bytes: usize) -> Result<DevicePtr<u8>> {
-        // SAFETY: the context is live, and every device has a type with this alignment, `long16`.
-        let start = unsafe {
-            (self.api.clSVMAlloc)(self.handle, flags, bytes, ALLOCATION_ALIGNMENT as u32)
-        };
+    /// Allocates memory that is not among the context's [`Allocations`].
+    pub(super) fn allocate_unlisted(&self, memory: Memory, bytes: usize) -> Result<DevicePtr<u8>> {
+        // SAFETY: the context is live.
+        let start = unsafe { self.calls.allocate(self.handle, memory, bytes) };
         or_out_of_memory(start, bytes)
     }
 }

@@ -11,8 +11,7 @@ use crate::backend::cl::{DeviceId, Platform};
 use crate::backend::{cl, llvm};
 use crate::driver::{Backend, Dim3, Discovery, Problem, Properties};
 
-/// The subgroup size that the built-in headers pin.
-const WARP_SIZE: u32 = 32;
+const MESA_PLATFORM: &str = "rusticl";
 
 const POCL: &str = if cfg!(windows) {
     "pocl.dll"
@@ -46,6 +45,8 @@ pub(crate) fn discover() -> Vec<Discovery> {
     if !is_chosen && !has_pocl {
         runtimes.extend(report("PoCL", installed_pocl()));
     }
+    // Mesa also drives hardware that has a driver of its own, and lacks much that those have.
+    runtimes.sort_by_key(|runtime| runtime.name == MESA_PLATFORM);
     runtimes
 }
 
@@ -106,7 +107,7 @@ fn properties(platform: &Platform, id: DeviceId) -> Properties {
         clock_khz: id
             .number::<u32>(DEVICE_MAX_CLOCK_FREQUENCY)
             .saturating_mul(1000),
-        warp_size: WARP_SIZE,
+        warp_size: cl::WARP_SIZE as u32,
         max_threads_per_block: narrow(id.number(DEVICE_MAX_WORK_GROUP_SIZE)),
         max_block: Dim3::new(size(0), size(1), size(2)),
         max_grid: Dim3::new(most, most, most),

@@ -5,13 +5,14 @@ use std::ptr;
 
 use super::context::Context;
 use super::marker::Marker;
+use super::memory::MemoryCalls;
 use super::program::OpenClProgram;
 use super::queue::{Queue, Queues, Role, raw_stream};
-use crate::backend::cl::ffi::*;
+use super::requirements::Abilities;
 use crate::backend::cl::{DeviceId, Platform};
 use crate::driver::{
     Completion, DevicePtr, Driver, Emulation, HostCall, LoadError, Memory, NullStreamOrder,
-    Program, Properties, RawEvent, RawStream, Region, Result, Timing, image_for,
+    Program, Properties, RawEvent, RawStream, Region, Result, Sharing, Timing, image_for,
 };
 use crate::registration::Module;
 use crate::support::{Lazy, exit, lock};
@@ -20,6 +21,8 @@ pub(super) struct OpenClDriver {
     platform: Platform,
     device: DeviceId,
     properties: Properties,
+    calls: &'static MemoryCalls,
+    abilities: Abilities,
     /// They and their context are made on the device's first use.
     queues: Lazy<&'static Queues>,
 }
@@ -27,6 +30,8 @@ pub(super) struct OpenClDriver {
 impl OpenClDriver {
     pub(super) fn new(platform: Platform, device: DeviceId, properties: Properties) -> Self {
         Self {
+            calls: Box::leak(Box::new(MemoryCalls::new(&platform, device))),
+            abilities: Abilities::of(device),
             platform,
             device,
             properties,
@@ -36,7 +41,7 @@ impl OpenClDriver {
 
     fn queues(&self) -> Result<&'static Queues> {
         let make = || {
-            let context = Context::new(self.device)?;
+            let context = Context::new(self.device, self.calls)?;
             exit::finish_work_first();
             Ok(Queues::new(context))
         };
@@ -86,13 +91,8 @@ impl Driver for OpenClDriver {
         bytes: usize,
         completion: Completion,
     ) -> Result<()> {
-        let (api, queue) = (self.device.api, self.queue(stream)?);
-        let enqueue = |queue, event| {
-            call!(
-                api,
-                clEnqueueSVMMemcpy(queue, 0, to, from, bytes, 0, ptr::null(), event)
-            )
-        };
+        let queue = self.queue(stream)?;
+        let enqueue = |queue, event| self.calls.copy(queue, to, from, bytes, event);
         match completion {
             Completion::Queue => queue.submit(|state| enqueue(state.handle, ptr::null_mut())),
             Completion::Wait => queue.submit_and_wait(enqueue),
@@ -161,11 +161,17 @@ impl Driver for OpenClDriver {
         drop(ManuallyDrop::into_inner(self.marker(event)));
     }
 
+    fn refuses(&self, module: &Module) -> bool {
+        let image = image_for(module, &self.properties.target).ok().flatten();
+        image.is_some_and(|image| self.abilities.refuses(image))
+    }
+
     fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError> {
         let image = image_for(module, &self.properties.target)?.ok_or(LoadError::NoCode)?;
         Ok(Box::new(OpenClProgram::load(
             self.queues()?,
             &self.platform,
+            &self.abilities,
             image,
         )?))
     }
@@ -176,8 +182,8 @@ impl Driver for OpenClDriver {
 }
 
 impl Emulation for OpenClDriver {
-    fn can_share_memory(&self) -> bool {
-        self.device.can_share_memory()
+    fn sharing(&self) -> Sharing {
+        self.calls.sharing
     }
 
     fn reaches_all_memory(&self) -> bool {

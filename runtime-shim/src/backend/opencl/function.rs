@@ -46,7 +46,7 @@ impl OpenClFunction {
         has_indirect_access: bool,
     ) -> Result<Self> {
         let (context, symbol) = (binary.context, c_string(name));
-        Ok(Self {
+        let mut function = Self {
             context,
             queues,
             // SAFETY: the program is live and built.
@@ -55,9 +55,14 @@ impl OpenClFunction {
             },
             spill_room: parameters.iter().map(spill_room).sum(),
             parameters,
-            must_announce_memory: has_indirect_access && !context.device.reaches_all_memory(),
+            must_announce_memory: false,
             history: Mutex::default(),
-        })
+        };
+        if has_indirect_access {
+            // SAFETY: the kernel is new, so no other thread has it.
+            function.must_announce_memory = !unsafe { context.calls.open_all_to(function.handle)? };
+        }
+        Ok(function)
     }
 
     pub(super) fn limits(&self) -> Result<KernelLimits> {
@@ -159,7 +164,7 @@ impl OpenClFunction {
         args: *const *const c_void,
         shared_memory: usize,
     ) -> Result<()> {
-        let (api, kernel) = (self.context.api, self.handle);
+        let (api, calls, kernel) = (self.context.api, self.context.calls, self.handle);
         let mut spill = queue.scratch.reserve(queue.handle, self.spill_room)?;
         for (index, parameter) in (0..).zip(&self.parameters) {
             // SAFETY: promised by the caller. The scratch memory has room for every spill, and the
@@ -173,7 +178,7 @@ impl OpenClFunction {
                     Parameter::Pointer => {
                         let pointer = value().cast::<*const u8>().read_unaligned();
                         self.context.check_argument(pointer)?;
-                        call!(api, clSetKernelArgSVMPointer(kernel, index, pointer))
+                        calls.set_argument(kernel, index, pointer)
                     }
                     // OpenCL refuses a size of zero.
                     Parameter::DynamicShared => call!(
@@ -181,22 +186,11 @@ impl OpenClFunction {
                         clSetKernelArg(kernel, index, shared_memory.max(1), null())
                     ),
                     Parameter::Spilled { size } => {
-                        let (to, from, none) = (spill, value().cast(), ptr::null_mut());
+                        let (to, from) = (spill, value().cast());
                         spill = spill.wrapping_add(spill_room(parameter));
-                        call!(
-                            api,
-                            clEnqueueSVMMemcpy(
-                                queue.handle,
-                                1,
-                                to,
-                                from,
-                                size as usize,
-                                0,
-                                none,
-                                none
-                            )
-                        )?;
-                        call!(api, clSetKernelArgSVMPointer(kernel, index, to))
+                        let copy = |event| calls.copy(queue.handle, to, from, size as usize, event);
+                        Marker::of(api, copy)?.wait()?;
+                        calls.set_argument(kernel, index, to)
                     }
                     Parameter::Opaque => unreachable!("such a module is refused at load"),
                 }?;

@@ -8,6 +8,7 @@ mod driver;
 mod function;
 mod host_calls;
 mod marker;
+mod memory;
 mod program;
 mod queue;
 mod requirements;

@@ -1,18 +1,18 @@
 //! A SPIR-V module on an OpenCL device, and the storage of its variables.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::ptr;
 
 use hipspv_format::fault;
-use hipspv_format::spirv::{self, Parameter, Threads};
+use hipspv_format::spirv::{self, Parameter, Storage};
 
 use super::binary::Binary;
 use super::function::OpenClFunction;
 use super::queue::{Queue, Queues, Role, raw_stream};
-use super::requirements;
+use super::requirements::{Abilities, Admitted};
 use crate::backend::cl::Platform;
-use crate::backend::cl::ffi::DEVICE_NAME;
 use crate::backend::shadows::initializers;
 use crate::driver::{
     ALLOCATION_ALIGNMENT, DevicePtr, Function, Geometry, KernelLimits, LoadError, Memory,
@@ -22,46 +22,62 @@ use crate::driver::{
 pub(super) struct OpenClProgram {
     binary: Binary,
     queues: &'static Queues,
-    threads: Threads,
+    abilities: &'static Abilities,
     has_indirect_access: bool,
     kernels: HashMap<String, spirv::Kernel>,
+    /// The kernels that the device cannot run, each with the feature that it needs.
+    left_out: HashMap<String, &'static str>,
     variables: HashMap<String, (DevicePtr<u8>, usize)>,
-    /// The allocations that hold the variables.
-    storage: Vec<DevicePtr<u8>>,
+    memory: VariableMemory,
     initializers: Vec<String>,
+}
+
+/// The allocations that hold a module's variables.
+struct VariableMemory {
+    queues: &'static Queues,
+    allocations: Vec<DevicePtr<u8>>,
 }
 
 impl OpenClProgram {
     pub(super) fn load(
         queues: &'static Queues,
         platform: &Platform,
+        abilities: &'static Abilities,
         image: &[u8],
     ) -> Result<Self, LoadError> {
-        let context = queues.context;
-        let failure = |log| LoadError::Build { log };
-        let mut module = spirv::Module::read(image).map_err(|error| failure(error.to_string()))?;
-        if let Some(feature) = requirements::unmet(&module, context.device) {
-            return Err(LoadError::Unsupported {
-                device: context.device.text(DEVICE_NAME),
-                feature,
-            });
+        let Admitted {
+            mut module,
+            left_out,
+            storage,
+        } = abilities.admit(image)?;
+        let mut image = module.for_device(image, abilities.threads)?;
+        if !left_out.is_empty() {
+            let names: Vec<&str> = left_out.keys().map(String::as_str).collect();
+            image = Cow::Owned(spirv::without_kernels(&image, &names)?);
         }
-        let threads = context.device.threads();
-        let image = module.for_device(image, threads);
-        let image = image.map_err(|error| failure(error.to_string()))?;
-        let mut program = Self {
-            threads,
-            binary: Binary::build(context, platform, &image, module.kernels.len())
-                .map_err(failure)?,
+        let mut memory = VariableMemory {
             queues,
-            has_indirect_access: module.has_indirect_access,
+            allocations: Vec::new(),
+        };
+        if let Some(storage) = &storage {
+            let address = with_queue(queues, |queue| memory.add_block(queue, storage))?;
+            image = Cow::Owned(storage.bind(&image, address.as_raw().addr() as u64)?);
+        }
+        let (kernel_count, is_bound) = (module.kernels.len(), storage.is_some());
+        let binary = Binary::build(queues.context, platform, &image, kernel_count, is_bound);
+        let mut program = Self {
+            binary: binary.map_err(|log| LoadError::Build { log })?,
+            queues,
+            abilities,
+            has_indirect_access: module.has_indirect_access || is_bound,
             kernels: module
                 .kernels
                 .drain(..)
                 .map(|k| (k.name.clone(), k))
                 .collect(),
+            left_out,
             variables: HashMap::new(),
-            storage: Vec::new(),
+            memory,
             initializers: initializers(&module),
         };
         if module.has_reset_kernel || !module.variables.is_empty() {
@@ -73,17 +89,10 @@ impl OpenClProgram {
     /// Allocates the variables, and queues the shadow kernels that bind and initialise them.
     fn start_variables(&mut self, module: &spirv::Module, queue: &Queue) -> Result<()> {
         for variable in &module.variables {
-            let (bytes, alignment) = (variable.size as usize, variable.alignment.max(1) as usize);
-            let room = bytes.max(1) + alignment.saturating_sub(ALLOCATION_ALIGNMENT);
-            let start = self.binary.context.allocate(Memory::Device, room)?;
-            self.storage.push(start);
-            let start = start.as_raw();
-            // SAFETY: the memory has just been allocated.
-            unsafe { queue.fill(start, 0, room)? };
-            let start = DevicePtr::from_raw(start.map_addr(|a| a.next_multiple_of(alignment)));
+            let start = self.memory.add(queue, variable.size, variable.alignment)?;
             let bind = [spirv::BIND_PREFIX, &variable.name].concat();
             self.run_shadow(queue, &bind, Some(start))?;
-            self.variables.insert(variable.name.clone(), (start, bytes));
+            (self.variables).insert(variable.name.clone(), (start, variable.size as usize));
         }
         // An initialiser may take the address of any variable, so all are bound by now.
         self.initialize(queue)
@@ -102,10 +111,40 @@ impl OpenClProgram {
     }
 }
 
+impl VariableMemory {
+    /// Allocates memory, and queues the command that zeroes it.
+    fn add(&mut self, queue: &Queue, bytes: u64, alignment: u64) -> Result<DevicePtr<u8>> {
+        let (bytes, alignment) = (bytes.max(1) as usize, alignment.max(1) as usize);
+        let room = bytes + alignment.saturating_sub(ALLOCATION_ALIGNMENT);
+        let start = self.queues.context.allocate(Memory::Device, room)?;
+        self.allocations.push(start);
+        // SAFETY: the memory has just been allocated.
+        unsafe { queue.fill(start.as_raw(), 0, room)? };
+        let aligned = start.as_raw().map_addr(|a| a.next_multiple_of(alignment));
+        Ok(DevicePtr::from_raw(aligned))
+    }
+
+    /// Allocates and fills the block for the variables that the driver cannot hold.
+    fn add_block(&mut self, queue: &Queue, storage: &Storage) -> Result<DevicePtr<u8>> {
+        let start = self.add(queue, storage.size, storage.alignment)?;
+        let (calls, contents) = (self.queues.context.calls, &storage.contents);
+        if !contents.is_empty() {
+            let (to, from) = (start.as_raw(), contents.as_ptr());
+            // SAFETY: the block has room for its contents, and the copy is waited for.
+            let copy = |queue, event| unsafe { calls.copy(queue, to, from, contents.len(), event) };
+            queue.submit_and_wait(copy)?;
+        }
+        Ok(start)
+    }
+}
+
 impl Program for OpenClProgram {
     fn function(&self, symbol: &CStr) -> Result<(Box<dyn Function>, KernelLimits), LoadError> {
         let kernel = self.kernels.get(&*symbol.to_string_lossy());
         let kernel = kernel.ok_or_else(|| LoadError::lacks(symbol))?;
+        if let Some(feature) = self.left_out.get(&kernel.name) {
+            return Err(self.abilities.refusal(feature));
+        }
         let function = OpenClFunction::new(
             self.queues,
             &self.binary,
@@ -119,7 +158,7 @@ impl Program for OpenClProgram {
 
     fn frame_size(&self, kernel: &CStr) -> Option<u64> {
         let kernel = self.kernels.get(kernel.to_str().ok()?)?;
-        kernel.frame_size_on(self.threads)
+        kernel.frame_size_on(self.abilities.threads)
     }
 
     fn variable(&self, symbol: &CStr, bytes: usize) -> Result<(DevicePtr<u8>, usize), LoadError> {
@@ -139,22 +178,20 @@ impl Program for OpenClProgram {
     }
 }
 
-impl Drop for OpenClProgram {
+impl Drop for VariableMemory {
     fn drop(&mut self) {
-        for &start in &self.storage {
+        let queues = self.queues;
+        for &start in &self.allocations {
             // If the device cannot be waited for, the memory stays allocated.
-            let _ = self
-                .binary
-                .context
-                .free(start, || self.queues.synchronize());
+            let _ = queues.context.free(start, || queues.synchronize());
         }
     }
 }
 
 /// Has `work` fill a queue that waits for no other, and waits for it.
-fn with_queue(queues: &'static Queues, work: impl FnOnce(&Queue) -> Result<()>) -> Result<()> {
+fn with_queue<T>(queues: &'static Queues, work: impl FnOnce(&Queue) -> Result<T>) -> Result<T> {
     let queue = queues.add_queue(Role::Other(NullStreamOrder::Independent))?;
-    let outcome = work(&queue).and(queue.finish());
+    let (outcome, finished) = (work(&queue), queue.finish());
     queues.remove_queue(raw_stream(&queue));
-    outcome
+    outcome.and_then(|result| finished.map(|()| result))
 }

@@ -1,8 +1,8 @@
 //! HIP's streams, as in-order command queues that take turns with a null stream.
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
-use std::{mem, ptr};
 
 use super::context::Context;
 use super::host_calls::Caller;
@@ -224,17 +224,8 @@ impl Queue {
     ///
     /// `to` must be `bytes` of this context's memory.
     pub(super) unsafe fn fill(&self, to: *mut u8, byte: u8, bytes: usize) -> Result<()> {
-        // Drivers fill one pattern at a time, so take the longest that OpenCL allows here.
-        let pattern = [byte; 128];
-        let length = 1 << (to.addr() | bytes | pattern.len()).trailing_zeros();
-        let (api, pattern, none) = (self.context.api, pattern.as_ptr(), ptr::null_mut());
-        // SAFETY: promised by the caller; the pattern is copied before the call returns.
-        self.submit(|state| unsafe {
-            call!(
-                api,
-                clEnqueueSVMMemFill(state.handle, to, pattern, length, bytes, 0, none, none)
-            )
-        })
+        // SAFETY: promised by the caller.
+        self.submit(|state| unsafe { self.context.calls.fill(state.handle, to, byte, bytes) })
     }
 
     pub(super) fn call(&self, function: HostCall) -> Result<()> {

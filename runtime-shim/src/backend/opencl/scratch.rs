@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::backend::cl::ffi::*;
-use crate::driver::{DevicePtr, Result};
+use crate::driver::{DevicePtr, Memory, Result};
 
 /// Device memory that one queue reuses from command to command.
 pub(super) struct Scratch {
@@ -26,7 +26,7 @@ impl Scratch {
         if bytes > self.bytes {
             // SAFETY: the queue is live.
             unsafe { call!(self.context.api, clFinish(queue))? };
-            let start = self.context.allocate_svm(MEM_READ_WRITE, bytes)?;
+            let start = self.context.allocate_unlisted(Memory::Device, bytes)?;
             *self = Self {
                 context: self.context,
                 start,
@@ -41,7 +41,11 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         if !self.start.is_null() {
             // SAFETY: the memory is ours, and its queue is idle when it is replaced or dropped.
-            unsafe { (self.context.api.clSVMFree)(self.context.handle, self.start.as_raw()) };
+            unsafe {
+                self.context
+                    .calls
+                    .free(self.context.handle, self.start.as_raw())
+            };
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use hipspv_format::target::Target;
 
 use crate::driver::geometry::{Dim3, Extent};
+use crate::driver::handles::Sharing;
 use crate::driver::properties::{Backend, DeviceKind, Properties};
 
 /// A layout of `hipDeviceProp_t`.
@@ -115,9 +116,9 @@ impl DeviceProp {
     }
 
     /// What host code is told of a device whose runtime cannot tell it.
-    pub(crate) fn describing(device: &Properties, can_share_memory: bool, abi: Abi) -> Self {
+    pub(crate) fn describing(device: &Properties, sharing: Sharing, abi: Abi) -> Self {
         let mut prop = Self::zeroed(abi);
-        for (field, value) in fields(device, can_share_memory) {
+        for (field, value) in fields(device, sharing) {
             field.write(&mut prop.bytes, abi, value);
         }
         let target = device.target.to_string();
@@ -181,8 +182,8 @@ impl DeviceProp {
 }
 
 /// What `hipDeviceGetAttribute` gives. Zero, for most attributes, is a feature that is absent.
-pub(crate) fn attribute(device: &Properties, can_share_memory: bool, attribute: i32) -> i32 {
-    find(fields(device, can_share_memory), attribute).unwrap_or(0)
+pub(crate) fn attribute(device: &Properties, sharing: Sharing, attribute: i32) -> i32 {
+    find(fields(device, sharing), attribute).unwrap_or(0)
 }
 
 /// The value of an attribute that concerns how many threads run at once, if it is one.
@@ -217,8 +218,9 @@ fn each_axis(fields: [Field; 3], size: Dim3) -> impl Iterator<Item = (Field, u64
     fields.into_iter().zip(Extent::dimensions(size))
 }
 
-fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (Field, u64)> {
+fn fields(device: &Properties, sharing: Sharing) -> impl Iterator<Item = (Field, u64)> {
     let shared_memory = device.shared_memory_per_block as u64;
+    let can_share_memory = sharing != Sharing::None;
     let numbers = [
         (MEMORY, device.memory),
         (SHARED_MEMORY, shared_memory),
@@ -232,7 +234,10 @@ fn fields(device: &Properties, can_share_memory: bool) -> impl Iterator<Item = (
         (UNIFIED_ADDRESSING, 1),
         (SHARED_MEMORY_PER_UNIT, shared_memory),
         (MANAGED_MEMORY, can_share_memory.into()),
-        (CONCURRENT_MANAGED_ACCESS, can_share_memory.into()),
+        (
+            CONCURRENT_MANAGED_ACCESS,
+            (sharing == Sharing::Concurrent).into(),
+        ),
         (SHARED_MEMORY_OPT_IN, shared_memory),
         (MAX_SHARED_MEMORY_PER_UNIT, shared_memory),
         (INSTRUCTION_RATE, device.clock_khz.into()),

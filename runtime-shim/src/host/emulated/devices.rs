@@ -67,17 +67,17 @@ unsafe fn properties(out: *mut u8, ordinal: i32, abi: Abi) -> Code {
     run(|| {
         let device = device_at(ordinal)?;
         // SAFETY: promised by the caller.
-        unsafe { describe(out, device, emulation(device).can_share_memory(), abi) }
+        unsafe { describe(out, device, emulation(device).sharing(), abi) }
     })
 }
 
 extern "C" fn hipDeviceGetAttribute(value: Out<'_, i32>, attribute: i32, ordinal: i32) -> Code {
     run(|| {
         let device = device_at(ordinal)?;
-        let can_share_memory = emulation(device).can_share_memory();
+        let sharing = emulation(device).sharing();
         put(
             value,
-            device_prop::attribute(device.properties(), can_share_memory, attribute),
+            device_prop::attribute(device.properties(), sharing, attribute),
         )
     })
 }

@@ -5,7 +5,7 @@ use std::ptr;
 use super::registered;
 use super::state::{DEVICES, current_device, emulation};
 use crate::api::{Device, HOST_MEMORY, Loaded};
-use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, Memory, Region};
+use crate::driver::{ALLOCATION_ALIGNMENT, DevicePtr, Memory, Region, Sharing};
 use crate::host::exports::exports;
 use crate::host::kernels;
 use crate::host::out::{Out, put};
@@ -97,7 +97,7 @@ extern "C" fn hipHostMalloc(out: Out<'_, DevicePtr<u8>>, bytes: usize) -> Code {
 
 extern "C" fn hipMallocManaged(out: Out<'_, DevicePtr<u8>>, bytes: usize) -> Code {
     run(|| {
-        if !emulation(current_device()).can_share_memory() {
+        if emulation(current_device()).sharing() == Sharing::None {
             return Err(Code::NOT_SUPPORTED);
         }
         allocate(out, Memory::Managed, bytes)

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use super::vendor::{CAPTURES, catch_up, device_at, vendor};
 use super::{cooperative, devices, launch, memory, streams};
+use crate::driver::Sharing;
 use crate::driver::hip_abi::Abi;
 use crate::host::exports::{Address, Export, exports};
 use crate::host::out::describe;
@@ -56,11 +57,11 @@ mod other_layout {
 
     unsafe extern "C" fn hipGetDevicePropertiesR0600(out: *mut u8, ordinal: i32) -> Code {
         // SAFETY: the caller has room for the layout that goes with this name.
-        run(|| unsafe { describe(out, device_at(ordinal)?, true, Abi::Hip6) })
+        run(|| unsafe { describe(out, device_at(ordinal)?, Sharing::Concurrent, Abi::Hip6) })
     }
 
     unsafe extern "C" fn hipGetDeviceProperties(out: *mut u8, ordinal: i32) -> Code {
         // SAFETY: the caller has room for the layout that goes with this name.
-        run(|| unsafe { describe(out, device_at(ordinal)?, true, Abi::Hip5) })
+        run(|| unsafe { describe(out, device_at(ordinal)?, Sharing::Concurrent, Abi::Hip5) })
     }
 }
