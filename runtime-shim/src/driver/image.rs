@@ -15,13 +15,19 @@ pub(crate) fn image_for<'m>(
         None if matches!(target, Target::Amd(_)) => return Ok(None),
         images => images.unwrap_or_default(),
     };
+    let &(_, image) = best_image(&images, target).ok_or(LoadError::NoCode)?;
+    Ok(Some(image))
+}
+
+/// The best of `images` for a device of `target`, with what it was built for.
+pub(crate) fn best_image<'a, 'm>(
+    images: &'a [(Target, &'m [u8])],
+    target: &Target,
+) -> Option<&'a (Target, &'m [u8])> {
     let fitting = images
         .iter()
-        .filter_map(|(code, image)| Some((fit(code, target)?, *image)));
-    let (_, image) = fitting
-        .min_by_key(|&(fit, _)| fit)
-        .ok_or(LoadError::NoCode)?;
-    Ok(Some(image))
+        .filter_map(|image| Some((fit(&image.0, target)?, image)));
+    Some(fitting.min_by_key(|&(fit, _)| fit)?.1)
 }
 
 /// How well code suits a device, best first, as ROCm ranks it.

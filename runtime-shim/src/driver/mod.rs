@@ -20,7 +20,7 @@ pub(crate) use self::handles::{
     ALLOCATION_ALIGNMENT, Completion, Memory, NullStreamOrder, RawEvent, RawStream, Region,
     Sharing, Timing,
 };
-pub(crate) use self::image::image_for;
+pub(crate) use self::image::{best_image, image_for};
 pub(crate) use self::interface::{Driver, Emulation, Function, HostCall, Program};
 pub(crate) use self::owned_event::OwnedEvent;
 pub use self::pointer::DevicePtr;

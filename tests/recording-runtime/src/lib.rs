@@ -1,5 +1,5 @@
-//! A stand-in for ROCm's runtime on an AMD GPU. It has memory, runs no kernel, and writes down
-//! the calls that it gets.
+//! A stand-in for ROCm 6.4's runtime on an AMD GPU, or for chipStar 1.3's. It has memory, runs no
+//! kernel, and writes down the calls that it gets.
 //!
 //! Copy it to `lib/libamdhip64.so` (on Windows `bin/amdhip64.dll`) in a folder that `ROCM_PATH`
 //! names. It has another name here, since cargo puts its target folder on the library path.
@@ -9,7 +9,9 @@
 //! | `RECORDING_LOG` | the file that gets a line for each call; without it nothing is written |
 //! | `RECORDING_DEVICES` | the target ID of each GPU, with commas between; `gfx1100` by default |
 //! | `RECORDING_ARGUMENTS` | argument sizes, by part of a kernel's name: `saxpy=4,4,8,8;fill=8` |
-//! | `RECORDING_UNLOADABLE` | if set, `hipFuncGetAttributes` gives `hipErrorInvalidKernelFile` |
+//! | `RECORDING_COMPRESSED` | the targets in any compressed bundle, with commas between |
+//! | `RECORDING_CHIPSTAR` | if set, it acts as chipStar; copy it to `lib/libCHIP.so` under `HIP_PATH` |
+//! | `RECORDING_LEVEL_ZERO` | if set, Level Zero has a GPU |
 //!
 //! Handles are written as `module1`, `stream1`, `event1` and `memory1+16`. A launch is written as
 //! `hipLaunchKernel NAME 4x1x1 256x1x1 shared=0 stream1 [00040000 memory1+0]`: each argument is its
@@ -21,12 +23,15 @@
     reason = "each function uses the pointers that HIP's callers vouch for"
 )]
 
+mod chipstar;
 mod record;
+mod rocm;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::{env, slice};
+use std::slice;
 
+use self::chipstar::IS_CHIPSTAR;
 use self::record::{DEVICES, Dim3, argument_sizes, is_recording, record, state};
 
 type Status = i32;
@@ -36,7 +41,7 @@ const SUCCESS: Status = 0;
 const OUT_OF_MEMORY: Status = 2;
 const INVALID_DEVICE_FUNCTION: Status = 98;
 const NO_DEVICE: Status = 100;
-const INVALID_KERNEL_FILE: Status = 218;
+const NO_BINARY_FOR_GPU: Status = 209;
 
 /// `hipDeviceAttributeWarpSize`.
 const WARP_SIZE: i32 = 87;
@@ -58,21 +63,29 @@ macro_rules! recorded {
 }
 
 recorded! {
-    __hipUnregisterFatBinary(module: Handle) {} => ("module{module}");
+    __hipUnregisterFatBinary(module: Handle) {
+        state().bundles.retain(|_, known| *known != module);
+    } => ("module{module}");
     __hipRegisterFunction(module: Handle, key: Handle, _host_name: Handle, name: *const c_char) {
-        state().symbols.entry(key).or_insert_with(|| text(name));
+        state().add_symbol(module, key, text(name));
     } => ("module{module} {}", text(name));
     __hipRegisterVar(
         module: Handle, key: Handle, _host_name: Handle, name: *const c_char, _external: i32,
         size: usize
     ) {
-        state().add_variable(key, text(name), size);
+        state().add_variable(module, key, text(name), size);
     } => ("module{module} {} {size}", text(name));
     hipGetSymbolAddress(out: *mut usize, key: Handle) {
+        if !is_loaded(key) {
+            return NO_BINARY_FOR_GPU;
+        }
         *out = state().variables[&key];
     } => ("{}", symbol(key));
 
     hipModuleLoadData(out: *mut Handle, bundle: *const [u8; 24]) {
+        if rocm::gpus_served(bundle.cast()) < DEVICES.len() {
+            return NO_BINARY_FOR_GPU;
+        }
         *out = state().next("module");
     } => ("module{} {}", *out, (*bundle).escape_ascii());
     hipModuleGetGlobal(out: *mut usize, bytes: *mut usize, module: Handle, name: *const c_char) {
@@ -80,7 +93,7 @@ recorded! {
     } => ("module{module} {} {}", text(name), place(*out));
     hipModuleUnload(module: Handle) {} => ("module{module}");
 
-    hipRuntimeGetVersion(version: *mut i32) { *version = 60_300_000; } => ("");
+    hipRuntimeGetVersion(version: *mut i32) { *version = 60_400_000; } => ("");
     hipSetDevice(device: i32) { CURRENT_DEVICE.set(device); } => ("{device}");
     hipDeviceSynchronize() {} => ("");
     hipDeviceReset() {} => ("");
@@ -92,8 +105,8 @@ recorded! {
         *out = if attribute == WARP_SIZE { record::warp_size(&DEVICES[device]) } else { 0 };
     } => ("{attribute} {device}");
     hipFuncGetAttributes(out: *mut [i32; 14], key: Handle) {
-        if env::var_os("RECORDING_UNLOADABLE").is_some() {
-            return INVALID_KERNEL_FILE;
+        if !is_loaded(key) {
+            return NO_BINARY_FOR_GPU;
         }
         // Only `maxThreadsPerBlock` is not zero.
         *out = std::array::from_fn(|index| if index == 7 { 1024 } else { 0 });
@@ -104,8 +117,11 @@ recorded! {
     hipMemcpy(to: *mut u8, from: *const u8, bytes: usize) {
         to.copy_from(from, bytes);
     } => ("{} {} {bytes}", place(to.addr()), place(from.addr()));
-    hipMemcpyAsync(to: *mut u8, from: *const u8, bytes: usize, _kind: i32, stream: Handle) {
+    hipMemcpyAsync(to: *mut u8, from: *const u8, bytes: usize, kind: i32, stream: Handle) {
         to.copy_from(from, bytes);
+        if chipstar::copy_waits(to.addr(), from.addr(), kind) {
+            record("the next copy waits", format_args!(""));
+        }
     } => ("{} {} {bytes} stream{stream}", place(to.addr()), place(from.addr()));
     hipMemsetAsync(to: *mut u8, byte: i32, bytes: usize, stream: Handle) {
         to.write_bytes(byte as u8, bytes);
@@ -145,12 +161,26 @@ unsafe extern "C" fn __hipRegisterFatBinary(wrapper: &Wrapper) -> Handle {
         version,
         bundle,
     } = *wrapper;
-    let (module, start) = (state().next("module"), (*bundle).escape_ascii());
+    let known = state().bundles.get(&bundle.addr()).copied();
+    if let Some(module) = known {
+        return module;
+    }
+    let gpus_served = if *IS_CHIPSTAR {
+        DEVICES.len()
+    } else {
+        rocm::gpus_served(bundle.cast())
+    };
+    let module = state().add_module(bundle.addr(), gpus_served);
+    let start = (*bundle).escape_ascii();
     record(
         "__hipRegisterFatBinary",
         format_args!("module{module} {magic:#x} {version} {start}"),
     );
-    module
+    if gpus_served < DEVICES.len() {
+        0
+    } else {
+        module
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -162,7 +192,7 @@ extern "C" fn hipGetErrorString(_: Status) -> *const c_char {
 extern "C" fn hipGetDeviceCount(count: &mut i32) -> Status {
     *count = DEVICES.len() as i32;
     record("hipGetDeviceCount", format_args!(""));
-    if DEVICES.is_empty() {
+    if DEVICES.is_empty() || (*IS_CHIPSTAR && !chipstar::start()) {
         NO_DEVICE
     } else {
         SUCCESS
@@ -183,6 +213,9 @@ macro_rules! allocators {
                 return OUT_OF_MEMORY;
             };
             *out = start;
+            if stringify!($name) == "hipHostMalloc" {
+                state().pinned.push(start..start + bytes);
+            }
             record(stringify!($name), format_args!("{} {bytes}", place(start)));
             SUCCESS
         }
@@ -200,6 +233,10 @@ unsafe extern "C" fn hipLaunchKernel(
     shared: usize,
     stream: Handle,
 ) -> Status {
+    // The benchmark launches on one GPU and times our side alone.
+    if DEVICES.len() > 1 && !is_loaded(key) {
+        return NO_BINARY_FOR_GPU;
+    }
     if !is_recording() {
         return SUCCESS;
     }
@@ -229,6 +266,11 @@ unsafe extern "C" fn hipLaunchKernel(
 
 unsafe fn text(name: *const c_char) -> String {
     CStr::from_ptr(name).to_string_lossy().into_owned()
+}
+
+/// Whether the module of a symbol has code on the calling thread's GPU.
+fn is_loaded(key: Handle) -> bool {
+    state().gpus_with(key) > CURRENT_DEVICE.get() as usize
 }
 
 fn symbol(key: Handle) -> String {

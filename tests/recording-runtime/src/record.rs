@@ -36,6 +36,12 @@ pub(crate) struct Dim3(u32, u32, u32);
 pub(crate) struct State {
     pub(crate) symbols: BTreeMap<usize, String>,
     pub(crate) variables: BTreeMap<usize, usize>,
+    /// The module of each bundle that is registered, by the bundle's address.
+    pub(crate) bundles: BTreeMap<usize, usize>,
+    pub(crate) pinned: Vec<Range<usize>>,
+    /// How many GPUs have code, by module and by symbol.
+    gpus_of_module: BTreeMap<usize, usize>,
+    gpus_of_symbol: BTreeMap<usize, usize>,
     counts: BTreeMap<&'static str, usize>,
     /// None is ever freed, so that no two get the same address.
     allocations: Vec<Range<usize>>,
@@ -66,10 +72,32 @@ impl State {
         Some(start)
     }
 
-    pub(crate) fn add_variable(&mut self, key: usize, name: String, bytes: usize) {
+    pub(crate) fn add_module(&mut self, bundle: usize, gpus_served: usize) -> usize {
+        let module = self.next("module");
+        self.bundles.insert(bundle, module);
+        self.gpus_of_module.insert(module, gpus_served);
+        module
+    }
+
+    /// A null `module` ends the process, as it does on ROCm.
+    pub(crate) fn add_symbol(&mut self, module: usize, key: usize, name: String) {
+        self.gpus_of_symbol
+            .insert(key, self.gpus_of_module[&module]);
+        self.symbols.entry(key).or_insert(name);
+    }
+
+    pub(crate) fn gpus_with(&self, symbol: usize) -> usize {
+        self.gpus_of_symbol.get(&symbol).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn is_pinned(&self, address: usize) -> bool {
+        self.pinned.iter().any(|range| range.contains(&address))
+    }
+
+    pub(crate) fn add_variable(&mut self, module: usize, key: usize, name: String, bytes: usize) {
         let start = self.allocate(bytes).expect("the variable fits");
         self.variables.insert(key, start);
-        self.symbols.insert(key, name);
+        self.add_symbol(module, key, name);
     }
 
     /// The address and size of a new variable like the one that was registered under `name`.

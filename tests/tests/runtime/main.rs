@@ -1,7 +1,9 @@
 //! How a whole program finds a runtime and behaves on it. The API itself is tested in
 //! `suites/runtime`.
 
+mod chipstar_1_3;
 mod choosing;
+mod desktops;
 mod features;
 mod owned;
 mod recorded;

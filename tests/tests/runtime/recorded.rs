@@ -196,18 +196,6 @@ fn the_current_device_is_set_for_each_call_and_put_back() {
 }
 
 #[test]
-fn a_failed_load_names_an_earlier_gpu_without_code() {
-    let failure = |targets| {
-        let mut command = on_gpus("add", targets);
-        command.env("RECORDING_UNLOADABLE", "1").fails().stderr
-    };
-    let behind = failure("gfx1036,gfx1100");
-    assert!(behind.contains("add `gfx1036` to its targets"), "{behind}");
-    let ahead = failure("gfx1100,gfx1036");
-    assert!(ahead.contains("hipFuncGetAttributes"), "{ahead}");
-}
-
-#[test]
 fn a_symbol_that_the_image_lacks_is_never_asked_for() {
     let (printed, calls) = record("absent", "gfx1100");
     assert_eq!(printed, "[true, true]\n");

@@ -1,6 +1,7 @@
 //! One device of a HIP runtime. HIP's calls act on the calling thread's current device.
 
 use super::ffi::call;
+use super::pinned::PinnedMemory;
 use super::registrar::Registrar;
 use super::runtime::Hip;
 use crate::driver::{DriverError, Result};
@@ -10,6 +11,7 @@ pub(crate) struct HipDevice {
     /// All the devices of a runtime share it.
     pub(crate) registrar: &'static Registrar,
     pub(super) ordinal: usize,
+    pub(super) pinned: PinnedMemory,
 }
 
 impl HipDevice {

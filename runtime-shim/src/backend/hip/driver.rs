@@ -9,8 +9,8 @@ use crate::driver::hip_abi::{
     EVENT_DISABLE_TIMING, MEM_ATTACH_GLOBAL, MEMCPY_DEFAULT, STREAM_NON_BLOCKING,
 };
 use crate::driver::{
-    Completion, DevicePtr, Driver, DriverError, Emulation, LoadError, Memory, NullStreamOrder,
-    Program, Properties, RawEvent, RawStream, Result, Timing,
+    Backend, Completion, DevicePtr, Driver, DriverError, Emulation, LoadError, Memory,
+    NullStreamOrder, Program, Properties, RawEvent, RawStream, Result, Timing,
 };
 use crate::registration::Module;
 
@@ -36,7 +36,12 @@ impl Driver for HipDevice {
             }
         });
         match allocated {
-            Ok(()) if !start.is_null() => Ok(DevicePtr::from_raw(start)),
+            Ok(()) if !start.is_null() => {
+                if memory == Memory::Pinned {
+                    self.pinned.add(start, bytes);
+                }
+                Ok(DevicePtr::from_raw(start))
+            }
             Ok(())
             | Err(DriverError::Call {
                 code: OUT_OF_MEMORY,
@@ -53,7 +58,10 @@ impl Driver for HipDevice {
             // Not every runtime's `hipFree` waits for every stream.
             call!(hip, hipDeviceSynchronize())?;
             match memory {
-                Memory::Pinned => call!(hip, hipHostFree(start.as_raw())),
+                Memory::Pinned => {
+                    self.pinned.remove(start.as_raw());
+                    call!(hip, hipHostFree(start.as_raw()))
+                }
                 Memory::Device | Memory::Managed => call!(hip, hipFree(start.as_raw())),
             }
         })
@@ -67,8 +75,12 @@ impl Driver for HipDevice {
         bytes: usize,
         completion: Completion,
     ) -> Result<()> {
+        let kind = match (self.hip.backend, completion) {
+            (Backend::ChipStar, Completion::Queue) => self.pinned.queued_copy(to, from),
+            _ => MEMCPY_DEFAULT,
+        };
         self.enter(|hip| {
-            call!(hip, hipMemcpyAsync(to, from, bytes, MEMCPY_DEFAULT, stream))?;
+            call!(hip, hipMemcpyAsync(to, from, bytes, kind, stream))?;
             match completion {
                 Completion::Queue => Ok(()),
                 Completion::Wait => call!(hip, hipStreamSynchronize(stream)),

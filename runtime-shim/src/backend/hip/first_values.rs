@@ -8,8 +8,9 @@ use std::ptr;
 
 use super::ffi::Status;
 use super::runtime::Hip;
+use super::tailoring::tailor;
 use crate::driver::Result;
-use crate::registration::{Key, Module};
+use crate::registration::{Key, Module, OwnedBundle};
 
 /// `hipErrorNotSupported`.
 const NOT_SUPPORTED: Status = 801;
@@ -22,18 +23,28 @@ type Unload = unsafe extern "C" fn(Key) -> Status;
 pub(super) struct FreshCopy<'a> {
     hip: &'a Hip,
     handle: Key,
+    /// ROCm reads the image where it lies.
+    _bundle: Option<OwnedBundle>,
 }
 
 impl<'a> FreshCopy<'a> {
     pub(super) fn load(hip: &'a Hip, module: &Module) -> Result<Self> {
+        let tailored = tailor(module, &hip.devices);
+        let wrapper = tailored.as_ref().map_or(module.wrapper, |it| &it.wrapper);
+        // SAFETY: either wrapper is well formed, and lives through this call.
+        let bundle = unsafe { Module::new(module.label, wrapper) }.bundle();
         let mut handle = Key(0);
         // SAFETY: the function of this name has this type, and takes a bundle.
         let status = unsafe {
             let load = hip.function::<Load>(c"hipModuleLoadData");
-            load.map_or(NOT_SUPPORTED, |load| load(&mut handle, module.bundle()))
+            load.map_or(NOT_SUPPORTED, |load| load(&mut handle, bundle))
         };
         hip.check("hipModuleLoadData", status)?;
-        Ok(Self { hip, handle })
+        Ok(Self {
+            hip,
+            handle,
+            _bundle: tailored,
+        })
     }
 
     pub(super) fn address_of(&self, variable: &CStr) -> Result<*mut u8> {

@@ -4,14 +4,15 @@ mod chipstar;
 mod code_object;
 mod device;
 mod driver;
-mod environment;
 mod ffi;
 mod first_values;
+mod pinned;
 mod program;
 mod registrar;
 mod rocm;
 mod runtime;
 mod start;
+mod tailoring;
 
 pub(crate) use self::device::HipDevice;
 pub(crate) use self::program::can_fault;

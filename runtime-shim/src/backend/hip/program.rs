@@ -133,20 +133,21 @@ impl HipProgram {
         else {
             return error.into();
         };
-        if self.is_compressed {
-            return LoadError::NoCode;
+        if !self.is_compressed {
+            return error.into();
         }
-        // ROCm 6 unpacks a bundle for one GPU after another, and stops at the first without code.
+        // ROCm unpacks a bundle for one GPU after another, and stops at the first without code.
+        let device = self.driver.properties();
         let mut earlier = self.driver.hip.devices[..self.driver.ordinal].iter();
-        match earlier.find(|gpu| image_for(&self.module, &gpu.target).is_err()) {
-            None => error.into(),
+        match earlier.find(|gpu| gpu.target != device.target) {
+            None => LoadError::NoCode,
             Some(gpu) => LoadError::Unsupported {
-                device: self.driver.properties().title(),
+                device: device.title(),
                 feature: format!(
-                    "code for {} too, which ROCm lists first; add `{}` to its targets, \
-                     or hide that GPU with HIP_VISIBLE_DEVICES",
+                    "code for `{}` too, as it is compressed and ROCm lists {} first; add that \
+                     target, turn `compress` off, or hide that GPU with HIP_VISIBLE_DEVICES",
+                    gpu.target,
                     gpu.title(),
-                    gpu.target
                 ),
             },
         }

@@ -14,9 +14,10 @@ use hipspv_format::target::Target;
 use hipspv_format::{bundle, spirv};
 
 use super::runtime::Hip;
+use super::tailoring::tailor;
 use crate::backend::shadows::initializers;
 use crate::driver::Backend;
-use crate::registration::{HostSymbols, Key, Module, OwnedBundle, Symbol, SymbolKind, Wrapper};
+use crate::registration::{HostSymbols, Key, Module, OwnedBundle, Symbol, SymbolKind};
 use crate::support::{AddressMap, c_string, lock};
 
 /// What one runtime has been told.
@@ -35,6 +36,8 @@ struct State {
 
 pub(super) struct Registered {
     handle: Key,
+    /// What the runtime was given in place of the module's own bundle.
+    _bundle: Option<Box<OwnedBundle>>,
     keys: HashMap<&'static CStr, Key>,
     /// How many of host code's symbols have been registered.
     forwarded: usize,
@@ -103,7 +106,7 @@ impl Registrar {
 }
 
 impl State {
-    /// Registers `module` and what host code has in it. `None` if it has nothing for chipStar.
+    /// Registers `module` and what host code has in it. `None` if the runtime cannot take it.
     fn forward(&mut self, hip: &Hip, module: &Module) -> Option<&mut Registered> {
         if self.modules.get(module.id()).is_none() {
             self.modules
@@ -150,21 +153,29 @@ impl State {
 
 impl Registered {
     fn new(hip: &Hip, module: &Module) -> Option<Self> {
-        let (contents, wrapper) = match hip.backend {
-            Backend::Rocm => (None, module.wrapper),
+        let (contents, bundle) = match hip.backend {
+            Backend::Rocm => (None, tailor(module, &hip.devices)),
             _ => {
                 let image = module.spirv()?;
                 let contents = spirv::Module::read(image).ok()?;
-                let wrapper = match contents.for_device(image, hip.threads()).ok()? {
-                    Cow::Borrowed(_) => module.wrapper,
-                    Cow::Owned(image) => leak_bundle(&image),
+                let bundle = match contents.for_device(image, hip.threads()).ok()? {
+                    Cow::Borrowed(_) => None,
+                    Cow::Owned(image) => Some(bundle_of(&image)),
                 };
-                (Some(contents), wrapper)
+                (Some(contents), bundle)
             }
         };
+        let bundle = bundle.map(Box::new);
+        let wrapper = bundle.as_ref().map_or(module.wrapper, |it| &it.wrapper);
+        // SAFETY: the wrapper and its bundle are well formed, and last until they are withdrawn.
+        let register = || unsafe { (hip.api.__hipRegisterFatBinary)(wrapper) };
+        let register = || Some(register()).filter(|&handle| handle != Key(0));
         Some(Self {
-            // SAFETY: the wrapper and its bundle are well formed, and last.
-            handle: unsafe { (hip.api.__hipRegisterFatBinary)(wrapper) },
+            // Since 6.4, ROCm gives no handle for a bundle that lacks code for one of its GPUs, but
+            // keeps what it has unpacked. Asked again, it gives the handle that a program gets by
+            // registering before ROCm starts, as those from `hipcc` do.
+            handle: register().or_else(register)?,
+            _bundle: bundle,
             keys: HashMap::new(),
             forwarded: 0,
             contents,
@@ -231,8 +242,8 @@ impl Registered {
     }
 }
 
-/// The wrapper of a bundle of this SPIR-V alone, for chipStar to keep.
-fn leak_bundle(image: &[u8]) -> *const Wrapper {
+/// A bundle of this SPIR-V alone.
+fn bundle_of(image: &[u8]) -> OwnedBundle {
     let bytes = bundle::write(&[(&Target::Spirv, image)]).expect("one target fits in the table");
-    &raw const Box::leak(Box::new(OwnedBundle::new(&bytes))).wrapper
+    OwnedBundle::new(&bytes)
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::device::HipDevice;
+use super::pinned::PinnedMemory;
 use super::registrar::Registrar;
 use super::runtime::{Hardware, Hip};
 use super::{chipstar, rocm};
@@ -46,6 +47,7 @@ fn start(
         hip,
         registrar,
         ordinal,
+        pinned: PinnedMemory::default(),
     };
     for device in home.get_or_init(|| (0..hip.devices.len()).map(device).collect()) {
         report.drivers.push(device);

@@ -6,5 +6,5 @@ mod values;
 pub(crate) use self::device_prop::{Abi, DeviceProp};
 pub(crate) use self::values::{
     EVENT_DISABLE_TIMING, FunctionAttributes, MEM_ATTACH_GLOBAL, MEMCPY_DEFAULT,
-    STREAM_NON_BLOCKING,
+    MEMCPY_DEVICE_TO_DEVICE, MEMCPY_HOST_TO_DEVICE, STREAM_NON_BLOCKING,
 };

@@ -1,5 +1,7 @@
 //! HIP's flags and small structs.
 
+pub(crate) const MEMCPY_HOST_TO_DEVICE: i32 = 1;
+pub(crate) const MEMCPY_DEVICE_TO_DEVICE: i32 = 3;
 pub(crate) const MEMCPY_DEFAULT: i32 = 4;
 pub(crate) const MEM_ATTACH_GLOBAL: u32 = 1;
 pub(crate) const STREAM_NON_BLOCKING: u32 = 1;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, process, thread};
 
 use hipspv::abi::{Arg, OwnedModule};
-use hipspv::{Device, Launch, Result, Stream};
+use hipspv::{Device, Launch, PinnedBuffer, Result, Stream};
 
 #[allow(dead_code)]
 mod kernels {
@@ -45,6 +45,7 @@ fn main() -> Result<()> {
         "exit" => exit_with_work_in_flight(&stream()?)?,
         "synchronize" => synchronize(&stream()?)?,
         "two-streams" => two_streams(&stream()?, &stream()?)?,
+        "copies" => queue_copies(&stream()?)?,
         "two-devices" => two_devices(&Device::all()?)?,
         "absent" => ask_for_absent_symbols(&stream()?),
         "require" => unsafe { kernels::require(&stream()?, Launch::new(1, 1), 1)? },
@@ -165,6 +166,17 @@ fn share_with_host_code(stream: &Stream) -> Result<()> {
     kernels::step.write(stream, &2)?;
     let both = y.in_place();
     unsafe { kernels::add(stream, Launch::new(1, 2), -1_i8 as _, both, both) }
+}
+
+/// Queues a copy in each direction between pinned and device memory.
+fn queue_copies(stream: &Stream) -> Result<()> {
+    let pinned = || PinnedBuffer::<u8>::zeros(stream.device(), 4);
+    let (mut near, mut also_near) = (pinned()?, pinned()?);
+    let (mut far, mut also_far) = (stream.zeros(4)?, stream.zeros(4)?);
+    stream.copy(near.slice(1..), far.slice_mut(1..))?;
+    stream.copy(&far, &mut also_far)?;
+    stream.copy(&also_far, &mut also_near)?;
+    stream.copy(&also_near, &mut near)
 }
 
 fn take_turns(first: &Stream, second: &Stream) -> Result<()> {

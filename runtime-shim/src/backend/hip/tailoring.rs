@@ -1,0 +1,101 @@
+//! Bundles that are made to fit the GPUs that ROCm sees.
+//!
+//! ROCm unpacks a bundle for all its GPUs at once, and gives up at the first that has no code.
+//! Its releases also disagree on which image to take: 6.4 does not look for `amdgcnspirv` in a
+//! bundle with a generic image. So wherever the choice is not plain, it is made here, and ROCm
+//! gets a bundle that has one image under the exact name of each GPU.
+
+use std::collections::BTreeSet;
+
+use hipspv_format::bundle;
+use hipspv_format::target::Target;
+
+use crate::driver::{Properties, best_image};
+use crate::registration::{Module, OwnedBundle};
+
+type Image<'m> = (Target, &'m [u8]);
+
+/// The bundle to give ROCm in place of the one in `module`, if that one will not do.
+pub(super) fn tailor(module: &Module, gpus: &[Properties]) -> Option<OwnedBundle> {
+    let images = module.images()?;
+    let entries = entries_for(&images, &gpus.iter().map(|gpu| &gpu.target).collect())?;
+    Some(OwnedBundle::new(&bundle::write(&entries).ok()?))
+}
+
+/// `None` if every GPU has code of its own, or if none has any.
+fn entries_for<'a>(
+    images: &'a [Image],
+    gpus: &BTreeSet<&'a Target>,
+) -> Option<Vec<(&'a Target, &'a [u8])>> {
+    let chosen = Vec::from_iter(gpus.iter().map(|&gpu| (gpu, best_image(images, gpu))));
+    let portable = images.iter().find(|(code, _)| *code == Target::AmdSpirv);
+    let own_code = |&(gpu, image): &(&'a Target, Option<&'a Image>)| {
+        let (_, bytes) = image.filter(|(code, _)| code.covers(gpu))?;
+        Some((gpu, *bytes))
+    };
+    if portable.is_none() && chosen.iter().all(|choice| own_code(choice).is_some()) {
+        return None;
+    }
+    if let Some((code, bytes)) = portable
+        && chosen.iter().any(|&(_, image)| image == portable)
+    {
+        let entries = chosen.iter().filter_map(own_code);
+        return Some(entries.chain([(code, *bytes)]).collect());
+    }
+    // A GPU without code is given another's. ROCm refuses that only if it is asked to run it.
+    let stand_in = chosen.iter().find_map(|&(_, image)| image)?;
+    let entry =
+        |&(gpu, image): &(&'a Target, Option<&'a Image>)| (gpu, image.unwrap_or(stand_in).1);
+    Some(chosen.iter().map(entry).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each entry as `name=image`, where an image holds the name that it was built for.
+    fn tailored(built: &str, gpus: &str) -> Option<String> {
+        let image = |name| (str::parse(name).unwrap(), str::as_bytes(name));
+        let images = Vec::from_iter(built.split(' ').map(image));
+        let gpus = Vec::from_iter(gpus.split(' ').map(|gpu| gpu.parse().unwrap()));
+        let entries = entries_for(&images, &gpus.iter().collect())?.into_iter();
+        let words = entries.map(|(name, image)| format!("{name}={}", image.escape_ascii()));
+        Some(Vec::from_iter(words).join(" "))
+    }
+
+    #[test]
+    fn a_bundle_that_rocm_cannot_misread_is_left_alone() {
+        assert_eq!(
+            tailored("spirv64 gfx90a gfx11-generic", "gfx90a:xnack-"),
+            None
+        );
+        assert_eq!(tailored("spirv64 gfx90a", "gfx1100"), None);
+    }
+
+    #[test]
+    fn each_gpu_gets_an_entry_of_its_own_name() {
+        for (built, gpus, expected) in [
+            (
+                "gfx1100",
+                "gfx1036 gfx1100",
+                "gfx1036=gfx1100 gfx1100=gfx1100",
+            ),
+            (
+                "gfx11-generic amdgcnspirv",
+                "gfx1101",
+                "gfx1101=gfx11-generic",
+            ),
+            ("gfx1100 amdgcnspirv", "gfx1100", "gfx1100=gfx1100"),
+        ] {
+            assert_eq!(tailored(built, gpus).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn no_generic_image_stands_beside_portable_code() {
+        assert_eq!(
+            tailored("gfx90a gfx11-generic amdgcnspirv", "gfx90a gfx1100 gfx1201").as_deref(),
+            Some("gfx90a=gfx90a amdgcnspirv=amdgcnspirv")
+        );
+    }
+}

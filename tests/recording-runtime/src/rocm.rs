@@ -1,0 +1,35 @@
+//! How ROCm 6.4 unpacks a bundle that is registered after it has started. The source is
+//! `hip_fatbin.cpp` and `hip_code_object.cpp` in ROCm's clr.
+
+use std::{env, slice};
+
+use hipspv_format::bundle;
+use hipspv_format::target::Target;
+
+use crate::record::DEVICES;
+
+/// How many GPUs get code from the bundle. ROCm stops at the first that has none.
+pub(crate) unsafe fn gpus_served(bundle: *const u8) -> usize {
+    let targets = targets_in(bundle);
+    let is_generic = |target: &Target| matches!(target, Target::Amd(amd) if amd.is_generic());
+    let has_portable_code = targets.contains(&Target::AmdSpirv) && !targets.iter().any(is_generic);
+    let has_code = |name: &&String| {
+        let gpu: Target = name.parse().expect("a target ID");
+        let is_its_family = |code: &Target| {
+            let family = code.to_string().replace("generic", "").replace('-', "");
+            is_generic(code) && name.starts_with(&family)
+        };
+        has_portable_code || (targets.iter()).any(|code| code.covers(&gpu) || is_its_family(code))
+    };
+    DEVICES.iter().take_while(has_code).count()
+}
+
+unsafe fn targets_in(bundle: *const u8) -> Vec<Target> {
+    if slice::from_raw_parts(bundle, 4) == bundle::COMPRESSED_MAGIC {
+        let list = env::var("RECORDING_COMPRESSED").expect("RECORDING_COMPRESSED is set");
+        return list.split(',').flat_map(str::parse).collect();
+    }
+    let table = bundle::table(slice::from_raw_parts(bundle, bundle::TABLE_LIMIT));
+    let table = table.expect("a bundle");
+    table.iter().filter_map(bundle::Entry::target).collect()
+}

@@ -1,0 +1,79 @@
+//! ROCm on a machine with GPUs that a program has no code for, or only generic code.
+
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipspv_tests::{Crate, Run, command};
+
+use crate::recorded::{ROCM, on_gpus};
+
+const MAIN: &str = r#"
+mod kernels { hipspv::include_kernels!("kernels"); }
+
+fn main() -> hipspv::Result<()> {
+    let stream = hipspv::Device::open()?.stream()?;
+    unsafe { kernels::idle(&stream, hipspv::Launch::new(1, 1)) }
+}"#;
+
+fn program(name: &str, settings: &str) -> Utf8PathBuf {
+    let manifest = format!("[package.metadata.hipspv]\nsources = ['idle.hip']\n{settings}");
+    let package = Crate::new(name, &manifest);
+    package
+        .write(
+            "idle.hip",
+            "#include <hip/hip_runtime.h>\n__global__ void idle() {}",
+        )
+        .write("src/main.rs", MAIN);
+    package.cargo(&["build"]).succeeds();
+    package.binary()
+}
+
+fn on(gpus: &str, index: usize, program: &Utf8Path) -> Command {
+    let mut command = command(program);
+    command
+        .env("ROCM_PATH", &**ROCM)
+        .env("RECORDING_DEVICES", gpus)
+        .env("HIPSPV_DEVICE", index.to_string());
+    command
+}
+
+#[test]
+fn a_gpu_without_code_does_not_stop_the_one_beside_it() {
+    for gpus in ["gfx1100,gfx1036", "gfx1036,gfx1100"] {
+        for scenario in ["add", "require", "host", "reset"] {
+            on_gpus(scenario, gpus).succeeds();
+        }
+    }
+}
+
+#[test]
+fn a_generic_image_does_not_hide_portable_code() {
+    let program = program(
+        "runtime-generic",
+        "targets = ['gfx11-generic', 'amdgcnspirv']",
+    );
+    for gpus in ["gfx1201", "gfx1101", "gfx1201,gfx1101", "gfx1101,gfx1201"] {
+        on(gpus, 0, &program).succeeds();
+    }
+}
+
+#[test]
+fn a_compressed_bundle_runs_on_the_gpus_before_the_first_without_code() {
+    let program = program(
+        "runtime-compressed",
+        "targets = ['gfx1100']\ncompress = true",
+    );
+    let on = |gpus, index| {
+        let mut command = on(gpus, index, &program);
+        command.env("RECORDING_COMPRESSED", "gfx1100");
+        command
+    };
+    on("gfx1100,gfx1036", 0).succeeds();
+    let message = on("gfx1036,gfx1100", 1).fails().stderr;
+    assert!(message.contains("code for `gfx1036` too"), "{message}");
+    let message = on("gfx1036", 0).fails().stderr;
+    assert!(
+        message.contains("add `gfx1036` to its targets"),
+        "{message}"
+    );
+}
