@@ -17,11 +17,23 @@ __HIPSPV_SPECIAL(erfinv, erfinv)
 __HIPSPV_SPECIAL(normcdf, ncdf)
 __HIPSPV_SPECIAL(normcdfinv, ncdfinv)
 __HIPSPV_SPECIAL(cyl_bessel_i0, i0)
-__HIPSPV_SPECIAL(cyl_bessel_i1, i1)
 __HIPSPV_SPECIAL(j0, j0)
 __HIPSPV_SPECIAL(j1, j1)
 __HIPSPV_SPECIAL(y0, y0)
 __HIPSPV_SPECIAL(y1, y1)
+
+#ifdef __HIPSPV_AMDGCN
+__HIPSPV_DECLARE(i1, __HIPSPV_X)
+namespace __hipspv {
+/// ROCm's function gives NaN from -8 down, so it is asked about the mirror image.
+__HIPSPV_DEVICE double bessel_i1(double x) {
+  return __builtin_copysign(__HIPSPV_LIBRARY(i1, f64)(__builtin_fabs(x)), x);
+}
+} // namespace __hipspv
+__HIPSPV_UNARY(cyl_bessel_i1, __HIPSPV_LIBRARY(i1, f32), __hipspv::bessel_i1)
+#else
+__HIPSPV_SPECIAL(cyl_bessel_i1, i1)
+#endif
 
 namespace __hipspv {
 

@@ -17,6 +17,8 @@ pub(crate) struct Hip {
     pub(super) backend: Backend,
     /// The sort of its devices. chipStar drives only one sort at a time.
     pub(crate) kind: DeviceKind,
+    /// As `hipRuntimeGetVersion` gives it.
+    version: i32,
     /// By ordinal.
     pub(super) devices: Vec<Properties>,
 }
@@ -51,6 +53,7 @@ impl Hip {
             library,
             backend,
             kind: hardware.kind,
+            version: 0,
             devices: Vec::new(),
         }));
         let no_device = |error: DriverError| Problem::NoDevice {
@@ -69,6 +72,7 @@ impl Hip {
             }
             call!(hip, hipGetDeviceCount(&mut count)).map_err(no_device)?;
         }
+        hip.version = version;
         if count == 0 {
             let reason = "it lists none".to_owned();
             return Err(Problem::NoDevice { reason });
@@ -116,6 +120,12 @@ impl Hip {
     /// Whether `hipStreamQuery` notices that work has ended. In chipStar 1.2.1 it never does.
     pub(crate) fn can_query_streams(&self) -> bool {
         self.backend != Backend::ChipStar
+    }
+
+    /// Whether a launch on a stream that has been destroyed aborts, as it does before ROCm 6.4.
+    #[inline]
+    pub(crate) fn aborts_on_stale_streams(&self) -> bool {
+        self.backend == Backend::Rocm && self.version < 60_400_000
     }
 
     /// The calling thread's current device.

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use super::streams::refuse_if_stale;
 use super::vendor::{catch_up, is_on_cpu, may_have_faults, stream, vendor};
 use crate::api::Launch;
 use crate::driver::{Dim3, RawStream};
@@ -33,6 +34,9 @@ pub(super) unsafe extern "C" fn hipLaunchKernel(
             return Ok(kernel.launch_raw(&stream(raw)?, &launch, args)?);
         }
         let hip = vendor().hip;
+        if hip.aborts_on_stale_streams() {
+            refuse_if_stale(raw)?;
+        }
         let shared_memory = hip.shared_memory_for(shared_memory);
         let launch = || {
             Code((hip.api.hipLaunchKernel)(

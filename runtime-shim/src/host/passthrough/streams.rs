@@ -70,10 +70,7 @@ wrappers! {
         if hip.can_queue_waits() || CAPTURES.load(Ordering::SeqCst) {
             return theirs();
         }
-        // The runtime must still get to refuse the stream.
-        if !streams::is_default(raw) {
-            hipStreamGetFlags(raw, &mut 0).into_result()?;
-        }
+        refuse_if_stale(raw)?;
         Code((hip.api.hipEventSynchronize)(event)).into_result()
     };
 
@@ -104,6 +101,15 @@ wrappers! {
     hipEventSynchronize(event: RawEvent) |theirs| after_event(point_of(event)?, theirs);
     hipEventElapsedTime(milliseconds: *mut f32, start: RawEvent, end: RawEvent)
         |theirs| point_of(start).and(point_of(end)).and_then(|_| theirs());
+}
+
+/// Lets the runtime refuse a handle that is not, or is no longer, one of its streams.
+pub(super) fn refuse_if_stale(raw: RawStream) -> Result<(), Code> {
+    if streams::is_default(raw) {
+        return Ok(());
+    }
+    // SAFETY: the runtime checks the handle, and stores one number.
+    unsafe { hipStreamGetFlags(raw, &mut 0) }.into_result()
 }
 
 /// `hipStreamQuery`, by way of an event. That takes a moment even in an idle stream.

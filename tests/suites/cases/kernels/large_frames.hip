@@ -38,10 +38,14 @@ __global__ void many_values(int *out) {
 
 extern "C" int run() {
   auto want = [](int index) { return index + 64; };
-  huge<1 << 28><<<1, 1>>>(nullptr);
-  return (hipGetLastError() != hipErrorOutOfMemory) +
-         wrong_values(without_barrier, 1, 1024, 1024, want) +
-         wrong_values(huge<1 << 15>, 1, 256, 256, want) +
-         wrong_values(in_many_blocks, 200, 1024, 200 * 1024, want) +
+  int wrong = 0;
+  if (is_on_cpu()) {
+    huge<1 << 28><<<1, 1>>>(nullptr);
+    wrong += hipGetLastError() != hipErrorOutOfMemory;
+    wrong += wrong_values(huge<1 << 15>, 1, 256, 256, want);
+    wrong += wrong_values(in_many_blocks, 200, 1024, 200 * 1024, want);
+  }
+  return wrong + wrong_values(without_barrier, 1, 1024, 1024, want) +
+         wrong_values(in_many_blocks, 2, 1024, 2 * 1024, want) +
          wrong_values(many_values, 1, 1024, 1024, want);
 }

@@ -74,12 +74,14 @@ __global__ void after_float_atomics(int *out) {
 
 extern "C" int run() {
   auto reversed = [](int t) { return 31 - t; };
-  return wrong_values(reduction, 1, 64, 1, [](int) { return 63 * 32; }) +
+  int wrong = wrong_values(ragged_row, 1, 32, 1, [](int) { return 69 * 35; }) +
+              wrong_values(through_global_memory, 1, 32, 32, reversed);
+  // On a GPU the optimiser may reorder accesses that are not `volatile`, as it does for `hipcc`.
+  if (!is_on_cpu()) return wrong;
+  return wrong + wrong_values(reduction, 1, 64, 1, [](int) { return 63 * 32; }) +
          wrong_values(scan_in_helper, 1, 96, 96, [](int t) { return t % 32 + 1; }, 96 * 4) +
          wrong_values(from_last_lane, 1, 64, 64, [](int t) { return (t | 31) + t % 32 / 31 * 100; }) +
          wrong_values(shift_in_loop, 1, 32, 32, [](int t) { return t < 5 ? 0 : t - 5; }) +
-         wrong_values(ragged_row, 1, 32, 1, [](int) { return 69 * 35; }) +
-         wrong_values(through_global_memory, 1, 32, 32, reversed) +
          wrong_values(through_stored_pointer, 1, 32, 32, reversed) +
          wrong_values(after_float_atomics, 1, 32, 32, [](int) { return 64; });
 }

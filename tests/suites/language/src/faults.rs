@@ -1,6 +1,6 @@
 //! `assert` and `abort`.
 
-use hipspv::{Error, Launch, Result, Stream};
+use hipspv::{Backend, Error, Launch, Result, Stream};
 
 use crate::{kernels, stream};
 
@@ -24,18 +24,25 @@ fn expect_fault(stream: &Stream, text: &str, message: &str) {
 fn a_failing_thread_stops_and_is_reported_once() -> Result<()> {
     let stream = stream()?;
     let launch = Launch::new(1, 64);
+    // On AMD's GPUs a thread that fails ends its wave, before or after the other lanes go on.
+    let stop_together = match stream.device().properties() {
+        device if device.backend == Backend::Rocm => device.warp_size as i32,
+        _ => 1,
+    };
     // The first and the last thread are those that a CPU driver may take for the whole block.
     for unlucky in [0, 37, 63, -1] {
         let finish = |out, test: &str, [others, failed]: [i32; 2]| -> Result<()> {
             if unlucky >= 0 {
                 expect_fault(&stream, test, test);
             }
-            let expected = (0..64).map(|thread| if thread == unlucky { failed } else { others });
-            assert_eq!(
-                stream.download(&out)?,
-                expected.collect::<Vec<_>>(),
-                "{test}"
-            );
+            for (thread, found) in (0..).zip(stream.download(&out)?) {
+                let may_stop = unlucky >= 0 && thread / stop_together == unlucky / stop_together;
+                if thread == unlucky {
+                    assert_eq!(found, failed, "the unlucky thread of `{test}`");
+                } else if !(may_stop && found == failed) {
+                    assert_eq!(found, others, "thread {thread} of `{test}`");
+                }
+            }
             Ok(())
         };
         let [mut first, mut second, mut third] = [(); 3].map(|()| stream.zeros::<i32>(64).unwrap());

@@ -1,5 +1,7 @@
 //! Generated programs give the same results on the device as on the host.
 
+use std::collections::BTreeSet;
+
 use hipspv::{Launch, Result};
 
 mod programs {
@@ -37,14 +39,18 @@ macro_rules! batch {
                 programs::$on_device(&stream, launch, &stream.upload(&inputs)?, &mut hashes)?
             };
             let hashes = stream.download(&hashes)?;
+            let mut wrong = BTreeSet::new();
             for (input, found) in inputs.chunks(INPUTS).zip(hashes.chunks(count)) {
                 let mut expected = vec![0; count];
                 // SAFETY: likewise, for one thread.
                 unsafe { programs::$on_host(input.as_ptr(), expected.as_mut_ptr()) };
-                for (seed, (found, expected)) in ($seeds).zip(found.iter().zip(&expected)) {
-                    assert_eq!(found, expected, "program {seed} on {input:x?}");
-                }
+                let outcomes = ($seeds).zip(found.iter().zip(&expected));
+                wrong.extend(outcomes.filter_map(|(seed, (a, b))| (a != b).then_some(seed)));
             }
+            assert!(
+                wrong.is_empty(),
+                "these programs differ from the host: {wrong:?}"
+            );
             Ok(())
         }
     };

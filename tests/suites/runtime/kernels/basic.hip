@@ -18,9 +18,8 @@ __global__ __launch_bounds__(64) void add(unsigned n, const int *x, int amount, 
 }
 
 // Takes long enough that whatever fails to wait for it sees the old values.
-__global__ void fill_slowly(unsigned n, int value, int *out) {
-  volatile int delay = 0;
-  while (delay < 20000000) delay = delay + 1;
+__global__ void fill_slowly(int turns, unsigned n, int value, int *out) {
+  for (volatile int turn = 0; turn < turns;) turn = turn + 1;
   for (unsigned i = 0; i < n; ++i) out[i] = value;
 }
 

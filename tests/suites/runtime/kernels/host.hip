@@ -6,9 +6,17 @@ __device__ int table[4] = {1, 2, 3, 4};
 
 __global__ void scale(int factor, int *values) { values[threadIdx.x] *= factor; }
 
-__global__ void store_slowly(int value, int *out) {
-  volatile int delay = 0;
-  while (delay < 20000000) delay = delay + 1;
+static bool is_amd(const hipDeviceProp_t &device) { return device.gcnArchName[0] == 'g'; }
+
+// How many turns of a loop take one thread some milliseconds. A CPU runs one block at a time.
+extern "C" int delay() {
+  hipDeviceProp_t device = {};
+  (void)hipGetDeviceProperties(&device, 0);
+  return device.maxBlocksPerMultiProcessor == 1 && !is_amd(device) ? 20000000 : 20000;
+}
+
+__global__ void store_slowly(int turns, int value, int *out) {
+  for (volatile int turn = 0; turn < turns;) turn = turn + 1;
   *out = value;
 }
 
@@ -45,13 +53,13 @@ extern "C" int take_turns_with_the_null_stream() {
   int *value, result = 0;
   OK(hipStreamCreate(&stream));
   OK(hipMalloc(&value, sizeof(int)));
-  store_slowly<<<1, 1, 0, stream>>>(3, value);
+  store_slowly<<<1, 1, 0, stream>>>(delay(), 3, value);
   scale<<<1, 1>>>(5, value);
   scale<<<1, 1, 0, stream>>>(7, value);
   OK(hipMemcpy(&result, value, sizeof result, hipMemcpyDeviceToHost));
   CHECK(result == 105);
 
-  store_slowly<<<1, 1>>>(2, value);
+  store_slowly<<<1, 1>>>(delay(), 2, value);
   OK(hipMemcpyWithStream(&result, value, sizeof result, hipMemcpyDeviceToHost, stream));
   CHECK(result == 2);
   OK(hipStreamDestroy(stream));
@@ -71,7 +79,7 @@ extern "C" int use_events() {
   OK(hipHostMalloc(&pinned, sizeof(int)));
   for (int round = 1; round <= 2; ++round) {
     OK(hipEventRecord(start, first));
-    store_slowly<<<1, 1, 0, first>>>(round, value);
+    store_slowly<<<1, 1, 0, first>>>(delay(), round, value);
     OK(hipEventRecord(end, first));
     OK(hipStreamWaitEvent(second, end));
     OK(hipMemcpyAsync(pinned, value, sizeof(int), hipMemcpyDeviceToHost, second));
@@ -156,7 +164,7 @@ extern "C" int check_our_own_answers() {
   CHECK(block == 128 && grid > 0);
 
   OK(hipStreamCreate(&stream));
-  store_slowly<<<1, 1, 0, stream>>>(8, value);
+  store_slowly<<<1, 1, 0, stream>>>(delay(), 8, value);
   while (hipStreamQuery(stream) == hipErrorNotReady) {}
   host[0] = 0;
   OK(hipLaunchHostFunc(stream, [](void *flag) { *static_cast<int *>(flag) = 1; }, host));
@@ -187,7 +195,9 @@ extern "C" int launch_cooperatively() {
   CHECK(most_blocks == device.maxBlocksPerMultiProcessor);
   CHECK(most_threads == device.maxThreadsPerMultiProcessor);
   OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, meet, 64, 0));
-  CHECK(per_unit > 0 && per_unit <= most_blocks && per_unit * 64 <= most_threads);
+  CHECK(per_unit > 0 && per_unit * 64 <= most_threads);
+  // ROCm's limit on blocks is for blocks of the largest size.
+  CHECK(per_unit <= most_blocks || is_amd(device));
   OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, meet, 0, 64));
   CHECK(block == 64 && grid == per_unit * device.multiProcessorCount);
 
@@ -217,7 +227,7 @@ extern "C" int hold_a_stream_in_a_host_function() {
   hipStream_t stream;
   OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
   OK(hipHostMalloc(&gate.value, sizeof(int)));
-  store_slowly<<<1, 1, 0, stream>>>(2, gate.value);
+  store_slowly<<<1, 1, 0, stream>>>(delay(), 2, gate.value);
   auto wait_and_add = [](void *data) {
     Gate *gate = static_cast<Gate *>(data);
     while (!__atomic_load_n(&gate->is_open, __ATOMIC_ACQUIRE)) {}

@@ -1,18 +1,28 @@
 //! Evaluates each table on seeded operands and judges every result.
 
 use fastrand::Rng;
-use hipspv::{Buffer, Device, Launch, Result, Stream};
-use hipspv_conformance::case::Thread;
+use hipspv::{Backend, Buffer, Device, Launch, Result, Stream};
+use hipspv_conformance::case::{Case, Thread};
 use hipspv_conformance::tables;
 
 use crate::kernels;
 
 type Kernel = fn(&Stream, Launch, &Buffer<u64>, &mut Buffer<u64>) -> Result<()>;
 
+/// AMD code calls ROCm's maths library, as code from `hipcc` does, and that is less exact in places.
+fn allow_for_rocms_library(case: &mut Case) {
+    if case.code == "tgammaf(x)" {
+        case.check = Case::close::<f32>("", 32, |[x, ..]| libm::tgamma(x)).check;
+    }
+}
+
 /// One line for each case of the table that some thread got wrong.
 fn failures(name: &str, kernel: Kernel, grid: u32, block: [u32; 3]) -> Result<Vec<String>> {
-    let cases = tables::named(name).unwrap().cases;
+    let mut cases = tables::named(name).unwrap().cases;
     let device = Device::open()?;
+    if device.properties().backend == Backend::Rocm {
+        cases.iter_mut().for_each(allow_for_rocms_library);
+    }
     let (stream, warp) = (device.stream()?, device.properties().warp_size);
     let threads: Vec<_> = (0..grid * block.iter().product::<u32>())
         .map(|index| Thread { index, block, warp })

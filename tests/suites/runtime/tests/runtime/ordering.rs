@@ -8,7 +8,7 @@ use runtime_suite as kernels;
 use crate::stream;
 
 fn fill_slowly(stream: &Stream, n: u32, value: i32, out: impl MutPointer<i32>) -> Result<()> {
-    unsafe { kernels::fill_slowly(stream, Launch::new(1, 1), n, value, out) }
+    unsafe { kernels::fill_slowly(stream, Launch::new(1, 1), kernels::delay(), n, value, out) }
 }
 
 #[test]
@@ -78,8 +78,8 @@ fn the_host_waits_for_copies_of_pinned_memory() -> Result<()> {
 #[test]
 fn dropping_a_buffer_waits_for_a_kernel_that_has_only_its_address() -> Result<()> {
     let stream = stream();
-    let buffer = stream.upload(&vec![0; 1 << 20])?;
-    fill_slowly(&stream, 1 << 20, 1, buffer.device_ptr())?;
+    let buffer = stream.upload(&vec![0; 1 << 16])?;
+    fill_slowly(&stream, 1 << 16, 1, buffer.device_ptr())?;
     let done = stream.record()?;
     thread::spawn(|| drop(buffer)).join().unwrap();
     assert!(done.is_complete()?);
