@@ -59,7 +59,7 @@ __global__ void maths(int n, const float *x, float *y) {
   if (i < n) y[i] = sqrtf(x[i] + i) * expf(-x[i]) + sinf(0.001f * i) * logf(2 + x[i]);
 }
 
-int main() {
+extern "C" void time_kernels() {
   float *x, *y;
   std::vector<float> ones(count, 1);
   for (float **buffer : {&x, &y}) {
@@ -78,3 +78,7 @@ int main() {
   kernel("shuffles", [&] { reduce_by_shuffles<<<count / 256, 256>>>(count, x, y); });
   kernel("maths", [&] { maths<<<count / 256, 256>>>(count, x, y); });
 }
+
+#ifndef WITHOUT_MAIN
+int main() { time_kernels(); }
+#endif

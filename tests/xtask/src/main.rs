@@ -1,5 +1,8 @@
-//! `cargo demo` and `cargo xtask test`, which need nothing but Rust and no root.
+//! `cargo demo` and the other tasks, which need nothing but Rust and no root.
 
+mod emulator;
+mod kit;
+mod suites;
 mod test;
 mod tools;
 
@@ -17,11 +20,13 @@ Usage: cargo xtask <TASK>
 
   demo [EXAMPLE]            Install a toolchain and a CPU device, then run a folder of examples/
   test [--system-packages]  Install a toolchain and the test tools, then run the tests. The option
-                            adds those that need Debian's packages and further Rust targets";
+                            adds those that need Debian's packages and further Rust targets
+  kit                       Make target/kit, which checks hipspv on a machine with only a GPU";
 
 enum Task<'a> {
     Demo { example: &'a str },
     Test(Test),
+    Kit,
     Help,
 }
 
@@ -37,6 +42,7 @@ impl<'a> Task<'a> {
             ["demo", example] if !example.starts_with('-') => Self::Demo { example },
             ["test"] => test(false),
             ["test", "--system-packages"] => test(true),
+            ["kit"] => Self::Kit,
             _ => return None,
         })
     }
@@ -52,6 +58,10 @@ impl<'a> Task<'a> {
             Self::Test(test) => {
                 tools::install_toolchain()?;
                 test.run(&sh)?;
+            }
+            Self::Kit => {
+                tools::install_toolchain()?;
+                kit::make(&sh)?;
             }
             Self::Help => println!("{USAGE}"),
         }

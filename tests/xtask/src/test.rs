@@ -1,16 +1,16 @@
 //! `cargo xtask test`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use hipspv_conda as conda;
 use hipspv_terminal as shell;
 use xshell::{Cmd, Shell};
 
+use crate::emulator::{self, Emulator};
+use crate::suites::{self, package_flags};
 use crate::{cargo, tools};
-
-const SUITES: &str = "tests/suites";
 
 /// The device suites that run optimised as well.
 const RELEASE_SUITES: [&str; 2] = ["conformance", "language"];
@@ -49,8 +49,8 @@ impl Test {
 
     fn rounds<'a>(&self, sh: &'a Shell) -> Result<Vec<(String, Cmd<'a>)>> {
         let test = |arguments: &[&str]| cargo(sh, &["test", "--no-fail-fast"]).args(arguments);
-        let suites = sh.read_dir(SUITES)?;
-        let release_suites = RELEASE_SUITES.map(|name| Path::new(SUITES).join(name));
+        let suites = sh.read_dir(suites::FOLDER)?;
+        let release_suites = RELEASE_SUITES.map(|name| Path::new(suites::FOLDER).join(name));
 
         // With the rest of the workspace, the command's dependencies would get other features,
         // and be built a second time.
@@ -81,6 +81,19 @@ impl Test {
                 rounds.push((name, driver.select(round)?));
             }
         }
+        match Emulator::from_env() {
+            Some(emulator) => {
+                let packages = package_flags(sh, "--package", &suites)?;
+                for (processor, gpu) in emulator::GPUS {
+                    let name = format!("the device suites on an emulated {processor}");
+                    rounds.push((name, emulator.select(sh, test(&[]).args(&packages), gpu)?));
+                }
+            }
+            None => shell::note(format!(
+                "{} names no emulator, so AMD code is built and not run",
+                emulator::VARIABLE
+            )),
+        }
         Ok(rounds)
     }
 }
@@ -100,15 +113,6 @@ impl Driver {
             .env("CHIP_OCL_USE_ALLOC_STRATEGY", "svm")
             .envs([("CHIP_BE", "opencl"), ("CHIP_DEVICE_TYPE", "cpu")]))
     }
-}
-
-/// `flag` for the package in each of `folders`.
-fn package_flags(sh: &Shell, flag: &str, folders: &[PathBuf]) -> Result<Vec<String>> {
-    let flag_for = |folder: &PathBuf| {
-        let id = cargo(sh, &["pkgid", "--manifest-path"]).arg(folder.join("Cargo.toml"));
-        Ok(format!("{flag}={}", id.read()?))
-    };
-    folders.iter().map(flag_for).collect()
 }
 
 fn left_out() -> String {

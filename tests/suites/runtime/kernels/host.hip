@@ -6,13 +6,11 @@ __device__ int table[4] = {1, 2, 3, 4};
 
 __global__ void scale(int factor, int *values) { values[threadIdx.x] *= factor; }
 
-static bool is_amd(const hipDeviceProp_t &device) { return device.gcnArchName[0] == 'g'; }
-
 // How many turns of a loop take one thread some milliseconds. A CPU runs one block at a time.
 extern "C" int delay() {
   hipDeviceProp_t device = {};
   (void)hipGetDeviceProperties(&device, 0);
-  return device.maxBlocksPerMultiProcessor == 1 && !is_amd(device) ? 20000000 : 20000;
+  return device.maxBlocksPerMultiProcessor == 1 && !is_amd() ? 20000000 : 20000;
 }
 
 __global__ void store_slowly(int turns, int value, int *out) {
@@ -196,10 +194,11 @@ extern "C" int launch_cooperatively() {
   CHECK(most_threads == device.maxThreadsPerMultiProcessor);
   OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, meet, 64, 0));
   CHECK(per_unit > 0 && per_unit * 64 <= most_threads);
-  // ROCm's limit on blocks is for blocks of the largest size.
-  CHECK(per_unit <= most_blocks || is_amd(device));
+  // ROCm's limit on blocks is for blocks of the largest size, and its grid is its own estimate.
+  CHECK(per_unit <= most_blocks || is_amd());
   OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, meet, 0, 64));
-  CHECK(block == 64 && grid == per_unit * device.multiProcessorCount);
+  CHECK(block == 64 && grid > 0);
+  CHECK(grid == per_unit * device.multiProcessorCount || is_amd());
 
   constexpr int launches = 16;
   hipStream_t streams[2];

@@ -32,7 +32,7 @@ fn a_reset_takes_what_is_host_codes_and_leaves_what_is_rusts() -> Result<()> {
     assert_eq!(kernels::counter.read(&stream)?, 6, "it has no host code");
     assert!(matches!(failing.synchronize(), Err(Error::Fault(_))));
     assert_eq!(borrowed.download(&adopted)?, [7, 7]);
-    assert_eq!(stream.download(&out)?, [1, 3]);
+    assert_eq!(stream.download(&out)?[1], 3);
     let taken_back = unsafe { Buffer::from_raw(device, given_up, 1) };
     assert_eq!(stream.download(&taken_back)?, [9]);
     Ok(())
