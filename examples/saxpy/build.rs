@@ -1,6 +1,6 @@
 fn main() {
     hipspv_build::Build::new()
         .file("kernels/saxpy.hip")
-        .targets(["spirv64", "gfx1100", "gfx90a"])
+        .targets(["portable", "native"])
         .compile("kernels");
 }

@@ -110,7 +110,7 @@ impl Build {
     }
 
     /// Sets the device targets: `spirv64`, AMD target IDs such as `gfx90a:xnack-`, `amdgcnspirv`
-    /// or `native`. An item may itself be a list, as in `"gfx90a;gfx1100"`.
+    /// `portable` or `native`. An item may itself be a list, as in `"gfx90a;gfx1100"`.
     ///
     /// `HIPSPV_TARGETS` replaces them.
     pub fn targets(&mut self, targets: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {

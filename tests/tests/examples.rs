@@ -1,5 +1,6 @@
 //! The examples, and the first program that the docs show.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_int};
 use std::fs;
 use std::process::Command;
@@ -9,9 +10,11 @@ use camino::Utf8PathBuf;
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
 use hipspv_tests::tools::{self, Prefix};
-use hipspv_tests::{Crate, Driver, Folder, Run, cargo, command, target_dir, workspace};
+use hipspv_tests::{
+    Crate, Driver, Folder, Run, cargo, command, recording_rocm, target_dir, workspace,
+};
 
-/// Those that name `gfx1100` and `gfx90a` come first.
+/// Those that are built for `portable` come first.
 const EXAMPLES: [&str; 7] = [
     "saxpy",
     "matmul",
@@ -77,6 +80,20 @@ fn rocm_with_no_gpu_gives_way_to_the_next_backend() {
 }
 
 #[test]
+fn they_have_code_for_every_gpu_that_rocm_supports() {
+    const GPUS: &str = "gfx900 gfx906 gfx908 gfx90a:xnack- gfx90c gfx942:sramecc+:xnack- gfx950 \
+        gfx1010 gfx1030 gfx1036 gfx1100 gfx1103 gfx1151 gfx1200 gfx1201";
+    let rocm = recording_rocm("examples-rocm");
+    for gpu in GPUS.split(' ') {
+        let mut saxpy = command(binary("saxpy"));
+        saxpy.env("ROCM_PATH", &*rocm).env("RECORDING_DEVICES", gpu);
+        // The recording runtime runs no kernel, so getting as far as the results is all there is.
+        let message = saxpy.fails().stderr;
+        assert!(message.contains("element 1"), "{gpu}: {message}");
+    }
+}
+
+#[test]
 fn the_vendors_tools_accept_their_fat_binaries() {
     let folder = Folder::new("examples-bundles");
     let (file, spirv) = (folder.join("bundle"), folder.join("module.spv"));
@@ -89,17 +106,15 @@ fn the_vendors_tools_accept_their_fat_binaries() {
         let listed = bundler
             .args(["--list", "--type=o", &format!("--input={file}")])
             .succeeds();
-        let mut listed: Vec<_> = listed.stdout.lines().collect();
-        listed.sort_unstable();
-        assert_eq!(
-            listed,
-            [
-                "hip-spirv64----generic",
-                "hipv4-amdgcn-amd-amdhsa--gfx1100",
-                "hipv4-amdgcn-amd-amdhsa--gfx90a",
-                "host-x86_64-unknown-linux-gnu-",
-            ]
-        );
+        let listed: Vec<_> = listed.stdout.lines().collect();
+        for id in [
+            "hip-spirv64----generic",
+            "hipv4-amdgcn-amd-amdhsa--gfx11-generic",
+            "hipv4-amdgcn-amd-amdhsa--gfx90a",
+            "host-x86_64-unknown-linux-gnu-",
+        ] {
+            assert!(listed.contains(&id), "{listed:?}");
+        }
 
         let fat_binary = fs::read(&file).unwrap();
         let images = bundle::images(&fat_binary).unwrap();
@@ -108,10 +123,18 @@ fn the_vendors_tools_accept_their_fat_binaries() {
         command(Prefix::Spirv.join("bin/spirv-val"))
             .arg(&spirv)
             .succeeds();
+        let images = BTreeMap::from_iter(images);
+        let image = |name: &str| images[&name.parse::<Target>().unwrap()];
         for (isa, expected) in [
-            (c"amdgcn-amd-amdhsa--gfx1100", images[1].1),
-            (c"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", images[2].1),
-            (c"amdgcn-amd-amdhsa--gfx1030", &[]),
+            (
+                c"amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-",
+                image("gfx942"),
+            ),
+            (
+                c"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-",
+                image("gfx90a"),
+            ),
+            (c"amdgcn-amd-amdhsa--gfx803", &[]),
         ] {
             assert!(
                 look_up_with_comgr(&fat_binary, isa) == expected,

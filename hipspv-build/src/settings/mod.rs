@@ -58,6 +58,8 @@ pub(crate) struct Settings {
     pub(crate) targets: BTreeSet<Target>,
     /// The build machine's GPUs, if `native` or the default asks for them.
     pub(crate) native: Vec<Target>,
+    /// The AMD targets that only `portable` asks for. An older compiler may leave some out.
+    pub(crate) from_portable: BTreeSet<Target>,
     pub(crate) includes: Vec<Utf8PathBuf>,
     pub(crate) flags: ScopedFlags,
     /// The files that flags name, such as a response file or a plugin.
@@ -133,8 +135,10 @@ impl Settings {
         } else {
             Vec::new()
         };
-        native.retain(|gpu| !wanted.removed.iter().any(|target| target.covers(gpu)));
-        if list.native && native.is_empty() {
+        let is_kept = |it: &Target| !wanted.removed.iter().any(|target| target.covers(it));
+        native.retain(is_kept);
+        (list.named).retain(|target| !list.from_portable.contains(target) || is_kept(target));
+        if list.native && native.is_empty() && !list.named.contains(&Target::Spirv) {
             warnings.push("`native` finds no AMD GPU here, so it stands for `spirv64`".to_owned());
         }
         if is_default || (list.native && native.is_empty()) {
@@ -145,6 +149,7 @@ impl Settings {
             sources,
             targets: list.named,
             native,
+            from_portable: list.from_portable,
             includes,
             flag_files,
             flags: ScopedFlags::new(flags),

@@ -41,7 +41,23 @@ pub(super) struct TargetList {
     pub(super) named: BTreeSet<Target>,
     /// Whether it has `native`.
     pub(super) native: bool,
+    /// The AMD targets in `named` that only `portable` asks for.
+    pub(super) from_portable: BTreeSet<Target>,
 }
+
+/// What `portable` stands for beside `spirv64`: each family of AMD's, and the compute cards.
+/// Those have no family, or one that lacks some of their instructions.
+const PORTABLE: [&str; 9] = [
+    "gfx9-generic",
+    "gfx908",
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx10-1-generic",
+    "gfx10-3-generic",
+    "gfx11-generic",
+    "gfx12-generic",
+];
 
 const INTEL_STARTS: &[&str] = &[
     "intel", "spir64", "pvc", "dg1", "dg2", "acm", "bmg", "ats", "tgllp", "gen9", "gen1", "xe",
@@ -51,15 +67,35 @@ const INTEL_STARTS: &[&str] = &[
 pub(super) fn parse_lists(lists: &[String]) -> Result<TargetList, TargetError> {
     let is_separator = |c: char| matches!(c, ';' | ',' | '"' | '\'') || c.is_whitespace();
     let mut targets = TargetList::default();
+    let mut is_portable = false;
     for name in lists.iter().flat_map(|list| list.split(is_separator)) {
         match name.to_lowercase().as_str() {
             "" => {}
             "native" => targets.native = true,
+            "portable" => is_portable = true,
             name => drop(targets.named.insert(parse(name)?)),
         }
     }
     check_conflicts(&targets.named)?;
+    if is_portable {
+        targets.add_portable()?;
+    }
     Ok(targets)
+}
+
+impl TargetList {
+    /// A processor that is named already keeps the features that it was given.
+    fn add_portable(&mut self) -> Result<(), TargetError> {
+        for name in PORTABLE {
+            let is_it = |it: &Target| matches!(it, Target::Amd(amd) if amd.processor == name);
+            if !self.named.iter().any(is_it) {
+                self.from_portable.insert(parse(name)?);
+            }
+        }
+        self.named.insert(Target::Spirv);
+        self.named.extend(self.from_portable.iter().cloned());
+        Ok(())
+    }
 }
 
 /// Reads one lower-case name.
@@ -75,7 +111,7 @@ pub(super) fn parse(name: &str) -> Result<Target, TargetError> {
         } else if starts_with_any(INTEL_STARTS) {
             TargetError::Intel(name.to_owned())
         } else {
-            let similar = suggest::nearest(name, ["spirv64", "amdgcnspirv", "native"]);
+            let similar = suggest::nearest(name, ["spirv64", "amdgcnspirv", "native", "portable"]);
             TargetError::Malformed { cause, similar }
         }
     })
@@ -167,6 +203,14 @@ mod tests {
             list("\"gfx90a:xnack+;gfx90a:xnack-;\" GFX1100,spirv64 gfx1100").unwrap(),
             ["spirv64", "gfx1100", "gfx90a:xnack-", "gfx90a:xnack+"]
         );
+    }
+
+    #[test]
+    fn portable_gives_way_to_a_processor_that_is_named() {
+        let targets = list("portable gfx90a:xnack+ gfx1100").unwrap().join(" ");
+        let expected = "spirv64 gfx10-1-generic gfx10-3-generic gfx11-generic gfx1100 \
+            gfx12-generic gfx9-generic gfx908 gfx90a:xnack+ gfx942 gfx950";
+        assert_eq!(targets, expected);
     }
 
     #[test]

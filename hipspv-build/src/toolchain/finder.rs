@@ -47,7 +47,8 @@ impl<'a> Finder<'a> {
     }
 
     /// The toolchain for `settings`. A GPU of the build machine that it cannot compile for is
-    /// left out with a warning, unless there is no other target.
+    /// left out with a warning, unless there is no other target. So is a part of `portable`,
+    /// unless it can compile for no AMD GPU at all.
     pub(crate) fn toolchain(
         &self,
         settings: &Settings,
@@ -55,8 +56,22 @@ impl<'a> Finder<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<Toolchain, Error> {
         let compiler = |target| self.compiler(target, settings.emitter(target));
-        let named = settings.targets.iter().map(compiler);
-        let mut compilers = named.collect::<Result<Vec<_>, _>>()?;
+        let (mut compilers, mut left_out) = (Vec::new(), Vec::new());
+        for target in &settings.targets {
+            match compiler(target) {
+                Ok(compiler) => compilers.push(compiler),
+                Err(error) if settings.from_portable.contains(target) => {
+                    left_out.push((target, error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if !left_out.is_empty() && !compilers.iter().any(|it| it.target.is_amd()) {
+            return Err(left_out.swap_remove(0).1);
+        }
+        for (target, error) in left_out {
+            warnings.push(format!("`portable` leaves out {target}: {error}"));
+        }
         for gpu in &settings.native {
             if compilers
                 .iter()

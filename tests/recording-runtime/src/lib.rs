@@ -9,6 +9,7 @@
 //! | `RECORDING_LOG` | the file that gets a line for each call; without it nothing is written |
 //! | `RECORDING_DEVICES` | the target ID of each GPU, with commas between; `gfx1100` by default |
 //! | `RECORDING_ARGUMENTS` | argument sizes, by part of a kernel's name: `saxpy=4,4,8,8;fill=8` |
+//! | `RECORDING_VERSION` | what `hipRuntimeGetVersion` gives |
 //! | `RECORDING_COMPRESSED` | the targets in any compressed bundle, with commas between |
 //! | `RECORDING_CHIPSTAR` | if set, it acts as chipStar; copy it to `lib/libCHIP.so` under `HIP_PATH` |
 //! | `RECORDING_LEVEL_ZERO` | if set, Level Zero has a GPU |
@@ -29,7 +30,7 @@ mod rocm;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::slice;
+use std::{env, slice};
 
 use self::chipstar::IS_CHIPSTAR;
 use self::record::{DEVICES, Dim3, argument_sizes, is_recording, record, state};
@@ -93,7 +94,9 @@ recorded! {
     } => ("module{module} {} {}", text(name), place(*out));
     hipModuleUnload(module: Handle) {} => ("module{module}");
 
-    hipRuntimeGetVersion(version: *mut i32) { *version = 60_400_000; } => ("");
+    hipRuntimeGetVersion(version: *mut i32) {
+        *version = env::var("RECORDING_VERSION").map_or(60_400_000, |it| it.parse().unwrap());
+    } => ("");
     hipSetDevice(device: i32) { CURRENT_DEVICE.set(device); } => ("{device}");
     hipDeviceSynchronize() {} => ("");
     hipDeviceReset() {} => ("");

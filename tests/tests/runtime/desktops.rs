@@ -47,13 +47,19 @@ fn a_gpu_without_code_does_not_stop_the_one_beside_it() {
 }
 
 #[test]
-fn a_generic_image_does_not_hide_portable_code() {
+fn generic_and_portable_code_need_rocm_6_4_and_do_not_hide_each_other() {
     let program = program(
         "runtime-generic",
         "targets = ['gfx11-generic', 'amdgcnspirv']",
     );
     for gpus in ["gfx1201", "gfx1101", "gfx1201,gfx1101", "gfx1101,gfx1201"] {
         on(gpus, 0, &program).succeeds();
+    }
+    for (gpu, code) in [("gfx1101", "gfx11-generic"), ("gfx1201", "amdgcnspirv")] {
+        let mut on_6_3 = on(gpu, 0, &program);
+        let message = on_6_3.env("RECORDING_VERSION", "60342134").fails().stderr;
+        let expected = format!("ROCm 6.4 or newer for its `{code}` code");
+        assert!(message.contains(&expected), "{message}");
     }
 }
 

@@ -1,24 +1,15 @@
 //! The calls that an AMD GPU's runtime would get.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use hipspv_tests::{Folder, Run, cargo, target_dir, workspace};
+use hipspv_tests::{Folder, Run, recording_rocm};
 
 use crate::scenario;
 
 /// A ROCm install that holds the recording runtime.
-pub(crate) static ROCM: LazyLock<Folder> = LazyLock::new(|| {
-    cargo(workspace())
-        .args(["build", "--package=recording-runtime"])
-        .succeeds();
-    let built = target_dir().join(format!("debug/{DLL_PREFIX}recording_runtime{DLL_SUFFIX}"));
-    let root = Folder::new("runtime-rocm");
-    root.write("lib/libamdhip64.so", fs::read(built).unwrap());
-    root
-});
+pub(crate) static ROCM: LazyLock<Folder> = LazyLock::new(|| recording_rocm("runtime-rocm"));
 
 pub(crate) fn on_gpus(name: &str, targets: &str) -> Command {
     let mut command = scenario(name);

@@ -125,6 +125,12 @@ impl Hip {
     /// Whether a launch on a stream that has been destroyed aborts, as it does before ROCm 6.4.
     #[inline]
     pub(crate) fn aborts_on_stale_streams(&self) -> bool {
+        self.is_rocm_before_6_4()
+    }
+
+    /// Such a ROCm loads neither generic code nor `amdgcnspirv`.
+    #[inline]
+    pub(super) fn is_rocm_before_6_4(&self) -> bool {
         self.backend == Backend::Rocm && self.version < 60_400_000
     }
 
