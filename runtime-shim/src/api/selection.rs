@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::error::{Error, Result};
 use super::runtimes::{allowed_backends, devices_of, runtimes_of};
-use crate::driver::{DeviceKind, image_for, refuse_after_fork};
+use crate::driver::{DeviceKind, Properties, image_for, refuse_after_fork};
 use crate::registration::{Module, registered_modules};
 use crate::support::setting;
 
@@ -57,15 +57,27 @@ fn preferred() -> Result<Device> {
     }
     // A GPU that runs everything cannot be bettered, so later runtimes need not be loaded.
     let is_ideal = |it: &Device| it.properties().kind == DeviceKind::Gpu && runs_everything(it);
-    let mut devices = allowed_backends()?.into_iter().flat_map(devices_of);
-    devices.find(is_ideal).map_or_else(|| best(all()?), Ok)
+    let ideal_of = |backend| {
+        let ideal = devices_of(backend).filter(is_ideal);
+        ideal.min_by_key(|device| device.properties().is_integrated)
+    };
+    let mut backends = allowed_backends()?.into_iter();
+    backends.find_map(ideal_of).map_or_else(|| best(all()?), Ok)
 }
 
-/// Of the devices of the best kind, the first that most modules have code for. If none has any
+/// Of the devices of the best kind, the first that most modules have code for, and a card before a GPU
+/// in the processor. If none has any
 /// code, that is an error: a CPU is not taken because a GPU's target was left out. A device that
 /// cannot run the code that it has gives way to one that runs everything.
 fn best(mut devices: Vec<Device>) -> Result<Device> {
-    devices.sort_by_cached_key(|&device| (device.properties().kind, lacking(device).len()));
+    devices.sort_by_cached_key(|&device| {
+        let Properties {
+            kind,
+            is_integrated,
+            ..
+        } = *device.properties();
+        (kind, lacking(device).len(), is_integrated)
+    });
     let (&first, others) = devices.split_first().expect("callers pass a device");
     let gives_way = !others.is_empty() && refuses_any(first);
     let mut substitutes = others.iter().copied().filter(|_| gives_way);

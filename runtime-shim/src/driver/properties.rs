@@ -61,6 +61,8 @@ pub struct Properties {
     pub name: String,
     /// The sort of hardware.
     pub kind: DeviceKind,
+    /// Whether it uses the host's memory, as a CPU does and a GPU inside the processor.
+    pub is_integrated: bool,
     /// The runtime that drives it.
     pub backend: Backend,
     /// What to compile for.

@@ -161,6 +161,8 @@ pub(crate) fn properties(target: &str) -> [u8; PROPERTIES_SIZE] {
             &ints(&[1024, 1024, 1024, 1024, i32::MAX, 65536, 65536, 2_000_000]),
         ),
         (388, &ints(&[48])),
+        // The GPU inside a desktop Ryzen is integrated.
+        (396, &ints(&[(target == "gfx1036").into()])),
         (1160, target.as_bytes()),
     ] {
         properties[offset..][..bytes.len()].copy_from_slice(bytes);

@@ -25,6 +25,19 @@ fn described(project: &Project, built: &Built, target: &str) -> String {
 }
 
 #[test]
+fn portable_is_a_list_that_flags_can_edit() {
+    let project = project(
+        "targets-portable",
+        "sources = ['k.hip']\ntargets = ['portable', 'native']\nflags = ['--no-offload-arch=gfx908']",
+    );
+    project.write("k.hip", KERNEL);
+    let built = project.build();
+    let has = |name| ids(&built).iter().any(|id| id.ends_with(name));
+    assert!(has("spirv64----generic") && has("gfx942") && has("gfx12-generic") && !has("gfx908"));
+    assert!(built.warnings().is_empty());
+}
+
+#[test]
 fn every_kind_of_target_shares_one_bundle() {
     let project = project(
         "targets-kinds",

@@ -12,6 +12,7 @@ mod kernels { hipspv::include_kernels!("kernels"); }
 
 fn main() -> hipspv::Result<()> {
     let stream = hipspv::Device::open()?.stream()?;
+    println!("{}", stream.device());
     unsafe { kernels::idle(&stream, hipspv::Launch::new(1, 1)) }
 }"#;
 
@@ -43,6 +44,16 @@ fn a_gpu_without_code_does_not_stop_the_one_beside_it() {
         for scenario in ["add", "require", "host", "reset"] {
             on_gpus(scenario, gpus).succeeds();
         }
+    }
+}
+
+#[test]
+fn a_card_comes_before_the_gpu_in_the_processor() {
+    let program = program("runtime-both", "targets = ['gfx1036', 'gfx1100']");
+    for wish in ["", "gpu"] {
+        let mut command = on("gfx1036,gfx1100", 0, &program);
+        let printed = command.env("HIPSPV_DEVICE", wish).succeeds();
+        assert_eq!(printed.stdout, "Recording gfx1100 (rocm)\n");
     }
 }
 

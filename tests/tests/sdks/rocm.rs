@@ -74,3 +74,24 @@ fn libraries_that_are_too_old_for_a_target_are_passed_over() {
         .error();
     assert!(error.contains("too old"), "{error}");
 }
+
+#[test]
+fn portable_leaves_out_what_an_older_toolchain_cannot_build() {
+    let mut project = project(
+        "rocm-portable",
+        "sources = ['k.hip']\ntargets = ['portable']",
+    );
+    project.write("k.hip", SUM);
+    let old_libraries = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
+    let built = project.env("HIP_DEVICE_LIB_PATH", old_libraries).build();
+    let left_out = |name| {
+        let start = format!("`portable` leaves out {name}: ");
+        built.warnings().iter().any(|it| it.starts_with(&start))
+    };
+    assert!(left_out("gfx950") && left_out("gfx11-generic") && !left_out("gfx90a"));
+    assert!(!built.image("gfx90a").is_empty());
+
+    let nowhere = project.join("nowhere");
+    let error = project.env("HIP_DEVICE_LIB_PATH", nowhere).error();
+    assert!(error.contains("device libraries"), "{error}");
+}

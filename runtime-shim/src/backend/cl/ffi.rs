@@ -117,6 +117,7 @@ pub(crate) const DRIVER_VERSION: u32 = 0x102d;
 pub(crate) const DEVICE_VERSION: u32 = 0x102f;
 pub(crate) const DEVICE_EXTENSIONS: u32 = 0x1030;
 pub(crate) const DEVICE_MAX_GLOBAL_VARIABLE_SIZE: u32 = 0x104d;
+pub(crate) const DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
 pub(crate) const DEVICE_SVM_CAPABILITIES: u32 = 0x1053;
 pub(crate) const DEVICE_IL_VERSION: u32 = 0x105b;
 pub(crate) const DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: u32 = 0x1069;

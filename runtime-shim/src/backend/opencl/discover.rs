@@ -100,6 +100,7 @@ fn properties(platform: &Platform, id: DeviceId) -> Properties {
     Properties {
         name: id.text(DEVICE_NAME),
         kind: id.kind(),
+        is_integrated: id.number::<u32>(DEVICE_HOST_UNIFIED_MEMORY) != 0,
         backend: Backend::OpenCl,
         target: Target::Spirv,
         memory: id.number(DEVICE_GLOBAL_MEM_SIZE),
