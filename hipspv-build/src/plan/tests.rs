@@ -32,6 +32,7 @@ fn compiler(version: u32, target: &str, rocm: Option<Rocm>) -> Compiler {
             libraries: DeviceLibraries {
                 folder: "/rocm/amdgcn/bitcode".into(),
                 code_object_version: 5,
+                unasked: Vec::new(),
             },
         }),
     };

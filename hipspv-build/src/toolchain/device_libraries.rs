@@ -10,6 +10,7 @@ use super::clang::Clang;
 use super::locate::{LLVM_IN_SDK, Places, newest_first};
 use super::rocm::Rocm;
 use crate::error::{ToolchainError, Unfit};
+use crate::files;
 
 /// The libraries that ROCm has dropped or emptied, each with the last clang that insists on it.
 const OBSOLETE: [(&str, u32); 5] = [
@@ -20,6 +21,16 @@ const OBSOLETE: [(&str, u32); 5] = [
     ("oclc_correctly_rounded_sqrt_on.bc", 22),
 ];
 
+/// The switches that older libraries read and a newer clang no longer defines, each with the
+/// library that gives it its exact setting.
+const SWITCHES: [(&str, &str); 2] = [
+    ("__oclc_daz_opt", "oclc_daz_opt_off.bc"),
+    (
+        "__oclc_correctly_rounded_sqrt32",
+        "oclc_correctly_rounded_sqrt_on.bc",
+    ),
+];
+
 /// The folder of bitcode that AMD code is linked with, and the code object version to make.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceLibraries {
@@ -27,6 +38,8 @@ pub struct DeviceLibraries {
     pub folder: Utf8PathBuf,
     /// The version that the widest range of runtimes loads, of those that the libraries allow.
     pub code_object_version: u32,
+    /// The files in the folder that must be linked in although clang does not ask for them.
+    pub unasked: Vec<&'static str>,
 }
 
 impl DeviceLibraries {
@@ -72,6 +85,7 @@ impl DeviceLibraries {
         Ok(Self {
             folder: folder.to_owned(),
             code_object_version: *version,
+            unasked: unasked(folder, clang),
         })
     }
 
@@ -83,6 +97,18 @@ impl DeviceLibraries {
         let stand_in = self.folder.join(processor_library(target));
         missing.map(|(name, _)| (*name, stand_in.clone())).collect()
     }
+}
+
+fn unasked(folder: &Utf8Path, clang: &Clang) -> Vec<&'static str> {
+    let maths = files::read(&folder.join("ocml.bc")).unwrap_or_default();
+    let is_forgotten =
+        |file| (OBSOLETE.iter()).any(|&(it, last)| it == file && clang.version > last);
+    let is_read = |switch: &str| memchr::memmem::find(&maths, switch.as_bytes()).is_some();
+    let needed = SWITCHES
+        .into_iter()
+        .filter(|&(switch, file)| is_forgotten(file) && is_read(switch));
+    let names = needed.map(|(_, file)| file);
+    names.filter(|file| folder.join(file).is_file()).collect()
 }
 
 fn processor_library(target: &AmdTarget) -> String {

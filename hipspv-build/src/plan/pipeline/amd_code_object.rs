@@ -24,9 +24,22 @@ impl Recipe for AmdCodeObject {
 
     fn device_libraries(&self) -> Libraries {
         let folder = &self.libraries.folder;
+        let mut flags = vec![format!("--rocm-device-lib-path={folder}")];
+        for file in &self.libraries.unasked {
+            let path = folder.join(file);
+            flags.extend(
+                [
+                    "-Xclang",
+                    "-mlink-builtin-bitcode",
+                    "-Xclang",
+                    path.as_str(),
+                ]
+                .map(From::from),
+            );
+        }
         Libraries {
             path: Some(folder.clone()),
-            flags: vec![format!("--rocm-device-lib-path={folder}")],
+            flags,
         }
     }
 
