@@ -80,6 +80,7 @@ fn pointers_outside_global(index: &Index<'_>, code: &[Instruction<'_>]) -> HashS
 
 /// The functions that use one of `pointers` as a value, and not only as an address.
 fn functions_losing(code: &[Instruction<'_>], pointers: &HashSet<u32>) -> HashSet<u32> {
+    let unread = unread_locals(code);
     let (mut function, mut losing) = (0, HashSet::new());
     for it in code {
         let (start, count) = match it.opcode {
@@ -88,7 +89,7 @@ fn functions_losing(code: &[Instruction<'_>], pointers: &HashSet<u32>) -> HashSe
                 continue;
             }
             op::RETURN_VALUE => (0, 1),
-            op::STORE => (1, 1),
+            op::STORE if !unread.contains(&it.word(0)) => (1, 1),
             op::CONVERT_PTR_TO_U | op::COMPOSITE_INSERT => (2, 1),
             op::PHI | op::SELECT | op::COMPOSITE_CONSTRUCT => (2, usize::MAX),
             _ => continue,
@@ -98,4 +99,19 @@ fn functions_losing(code: &[Instruction<'_>], pointers: &HashSet<u32>) -> HashSe
         }
     }
     losing
+}
+
+/// The local variables that are only ever stored to. Twins have many.
+fn unread_locals(code: &[Instruction<'_>]) -> HashSet<u32> {
+    let mut unread = HashSet::new();
+    for it in code.iter().skip_while(|it| it.opcode != op::FUNCTION) {
+        if it.opcode == op::VARIABLE {
+            unread.insert(it.word(1));
+        } else {
+            for id in it.words(usize::from(it.opcode == op::STORE)) {
+                unread.remove(&id);
+            }
+        }
+    }
+    unread
 }

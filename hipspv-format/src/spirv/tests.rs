@@ -162,3 +162,35 @@ fn no_corrupt_word_causes_a_panic() {
     }
     assert!(refused > 0);
 }
+
+#[test]
+fn a_pointer_to_shared_memory_is_lost_only_where_it_is_kept_or_chosen() {
+    let needs_generic = |rest: &[(u16, &[u32])]| {
+        let entry = named(&[6, 50], "k");
+        let start: &[(u16, &[u32])] = &[
+            (ENTRY_POINT, &entry),
+            (TYPE_INT, &[1, 32, 0]),
+            (TYPE_POINTER, &[10, 4, 1]),
+            (TYPE_POINTER, &[11, 5, 1]),
+            (TYPE_POINTER, &[12, 8, 1]),
+            (TYPE_POINTER, &[13, 7, 12]),
+            (VARIABLE, &[10, 30, 4]),
+            (FUNCTION, &[0, 50]),
+            (FUNCTION_PARAMETER, &[11, 60]),
+            (VARIABLE, &[13, 61, 7]),
+            (PTR_CAST_TO_GENERIC, &[12, 62, 60]),
+            (PTR_CAST_TO_GENERIC, &[12, 63, 30]),
+            (PTR_ACCESS_CHAIN, &[12, 64, 63, 20]),
+        ];
+        let image = assemble(&[start, rest, &[(FUNCTION_END, &[])]].concat());
+        let module = Module::read(&image).unwrap();
+        module.kernels_with_generic_pointers(&image, Threads::InWarps) == Ok(vec!["k"])
+    };
+    let (local, global, shared) = (61, 62, 64);
+    let reload: (u16, &[u32]) = (LOAD, &[12, 70, local]);
+    assert!(!needs_generic(&[(LOAD, &[1, 70, shared])]));
+    assert!(!needs_generic(&[(STORE, &[local, shared])]));
+    assert!(!needs_generic(&[(STORE, &[local, global]), reload]));
+    assert!(needs_generic(&[(STORE, &[local, shared]), reload]));
+    assert!(needs_generic(&[(SELECT, &[12, 70, 21, global, shared])]));
+}
