@@ -51,6 +51,8 @@ impl User {
     /// Unoptimised and in the workspace's target folder, where the dependencies are built already.
     fn install(&self, source: &[&str]) {
         let _turn = BUILDING.lock();
+        // Cargo never checks a git source for changes, and would reuse stale builds of our crates.
+        subcommand::build(true);
         let mut install = command(env!("CARGO"));
         install
             .current_dir(&self.root)
