@@ -65,10 +65,9 @@ fn preferred() -> Result<Device> {
     backends.find_map(ideal_of).map_or_else(|| best(all()?), Ok)
 }
 
-/// Of the devices of the best kind, the first that most modules have code for, and a card before a GPU
-/// in the processor. If none has any
-/// code, that is an error: a CPU is not taken because a GPU's target was left out. A device that
-/// cannot run the code that it has gives way to one that runs everything.
+/// Of the devices of the best kind, the first that most modules have code for, and a card before a
+/// GPU in the processor. If none has any code, that is an error: a CPU is not taken because a GPU's
+/// target was left out. A device that cannot run its code gives way to one that runs everything.
 fn best(mut devices: Vec<Device>) -> Result<Device> {
     devices.sort_by_cached_key(|&device| {
         let Properties {
