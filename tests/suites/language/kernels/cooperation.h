@@ -16,9 +16,12 @@ using u32 = unsigned;
   u32 &mine = out[1 + blockIdx.x * threads + t];                                                   \
   u32 own[4] = {};
 
+/// Programs have warps of 32 lanes, which on a wider device are the halves of its own.
+#define BALLOT(vote) u32(__ballot(vote) >> t % warpSize / 32 * 32)
+
 /// The `value` that `shuffle` gives, or zero if the lane `source` takes no part.
 #define IF_ACTIVE(source, shuffle)                                                                 \
   ({                                                                                               \
-    u32 active = __ballot(1), value = shuffle;                                                     \
+    u32 active = BALLOT(1), value = shuffle;                                                     \
     active >> (source) & 1 ? value : 0;                                                            \
   })

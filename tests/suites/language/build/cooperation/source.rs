@@ -69,7 +69,7 @@ impl Writer {
             ),
             Statement::Barrier => "__syncthreads();".to_owned(),
             Statement::Count(to, value) => format!("v{to} += __syncthreads_count({value});"),
-            Statement::Ballot(to, value) => format!("v{to} ^= u32(__ballot({value}));"),
+            Statement::Ballot(to, value) => format!("v{to} ^= BALLOT({value});"),
             Statement::Shuffle {
                 to,
                 kind,
@@ -83,11 +83,11 @@ impl Writer {
                     Shuffle::Xor => ("_xor", "lane ^ by"),
                 };
                 format!(
-                    "{{ u32 by = {by}; v{to} += IF_ACTIVE({source}, __shfl{suffix}({value}, by)); }}"
+                    "{{ u32 by = {by}; v{to} += IF_ACTIVE({source}, __shfl{suffix}({value}, by, 32)); }}"
                 )
             }
             Statement::Broadcast(to, value) => format!(
-                "{{ u32 x; if (lane == 0) x = {value}, atomicAdd(out, 1); v{to} += IF_ACTIVE(0, __shfl(x, 0)); }}"
+                "{{ u32 x; if (lane == 0) x = {value}, atomicAdd(out, 1); v{to} += IF_ACTIVE(0, __shfl(x, 0, 32)); }}"
             ),
             Statement::InStep {
                 to,
