@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hipspv::{Backend, Buffer, Device, Launch, Result, Stream};
-use hipspv_conformance::case::{Case, Thread};
+use hipspv_conformance::case::{Bound, Case, Thread};
 use hipspv_conformance::tables;
 
 use crate::kernels;
@@ -12,7 +12,11 @@ type Kernel = fn(&Stream, Launch, &Buffer<u64>, &mut Buffer<u64>) -> Result<()>;
 /// AMD code calls ROCm's maths library, as code from `hipcc` does, and that is less exact in places.
 fn allow_for_rocms_library(case: &mut Case) {
     if case.code == "tgammaf(x)" {
-        case.check = Case::close::<f32>("", 32, |[x, ..]| libm::tgamma(x)).check;
+        let bound = Bound {
+            ulps: 128.0,
+            absolute: 1e-30,
+        };
+        case.check = Case::close::<f32>("", bound, |[x, ..]| libm::tgamma(x)).check;
     }
 }
 

@@ -1,8 +1,5 @@
 //! Names for contents.
 
-#[cfg(any(test, not(feature = "engine")))]
-mod plain_blake3;
-
 use std::fmt;
 
 /// A BLAKE3 hash that stands for some contents.
@@ -11,11 +8,7 @@ pub(crate) struct Digest([u8; 32]);
 
 impl Digest {
     pub(crate) fn of(bytes: impl AsRef<[u8]>) -> Self {
-        #[cfg(feature = "engine")]
-        let hash = blake3::hash(bytes.as_ref()).into();
-        #[cfg(not(feature = "engine"))]
-        let hash = plain_blake3::hash(bytes.as_ref());
-        Self(hash)
+        Self(blake3::hash(bytes.as_ref()).into())
     }
 
     /// The digest of a list of texts, none of which holds a NUL.
