@@ -3,12 +3,14 @@
 mod address_map;
 pub(crate) mod exit;
 pub(crate) mod fork;
+mod ledger;
 mod quarantine;
 mod setting;
 mod sync;
 mod text;
 
 pub(crate) use self::address_map::AddressMap;
+pub(crate) use self::ledger::Ledger;
 pub(crate) use self::quarantine::Quarantine;
 pub(crate) use self::setting::setting;
 pub(crate) use self::sync::{Lazy, List, lock, poll};

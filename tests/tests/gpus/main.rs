@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use hipspv_tests::{Crate, Run, command, tools};
+use hipspv_tests::{Crate, Run, command, recording_rocm, tools};
 
 /// The macros of `disguise.c`.
 const ARC: &str = "ARC";
@@ -56,6 +56,21 @@ fn on(gpu: &str, package: &Crate, scenario: &str) -> Command {
 
 fn printed_on(gpu: &str, scenario: &str) -> String {
     on(gpu, &PROGRAM, scenario).succeeds().stdout
+}
+
+#[test]
+fn chipstar_gives_way_to_opencl_on_a_driver_that_needs_its_modules_fitted() {
+    let install = recording_rocm("gpus-chipstar");
+    let [from, to] = ["lib/libamdhip64.so", "lib/libCHIP.so"].map(|name| install.join(name));
+    fs::rename(from, to).unwrap();
+    for (gpu, expected) in [(ARC, "Recording gfx1100\n"), (MESA, "Mesa\n")] {
+        let mut program = on(gpu, &PROGRAM, "name");
+        program
+            .env_remove("HIPSPV_BACKEND")
+            .env("HIP_PATH", &*install)
+            .envs([("RECORDING_CHIPSTAR", "1"), ("RECORDING_LEVEL_ZERO", "1")]);
+        assert_eq!(program.succeeds().stdout, expected);
+    }
 }
 
 #[test]

@@ -119,7 +119,8 @@ fn left_out() -> String {
     let one_line = |list: &str| list.split_whitespace().collect::<Vec<_>>().join(" ");
     format!(
         "the tests of other hosts (Windows, Apple, aarch64, musl), of clang 19 with ROCm's \
-         headers, and under Valgrind were left out. On Debian 12, run them with:\n    \
+         headers, of Intel's GPU compiler, and under Valgrind were left out. On Debian 12, run \
+         them with:\n    \
          sudo apt-get install {}\n    \
          rustup target add {}\n    \
          cargo xtask test --system-packages",

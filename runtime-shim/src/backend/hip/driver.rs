@@ -157,6 +157,11 @@ impl Driver for HipDevice {
         (self.hip.api.hipEventDestroy)(event);
     }
 
+    /// The OpenCL backend fits modules to such a driver, and chipStar does not.
+    fn refuses(&self, _: &Module) -> bool {
+        self.hip.is_limited
+    }
+
     fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError> {
         Ok(Box::new(HipProgram::new(self, module)?))
     }

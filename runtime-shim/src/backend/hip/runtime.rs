@@ -17,6 +17,8 @@ pub(crate) struct Hip {
     pub(super) backend: Backend,
     /// The sort of its devices. chipStar drives only one sort at a time.
     pub(crate) kind: DeviceKind,
+    /// See [`Hardware::is_limited`].
+    pub(super) is_limited: bool,
     /// As `hipRuntimeGetVersion` gives it.
     version: i32,
     /// By ordinal.
@@ -29,12 +31,15 @@ pub(super) struct Hardware {
     pub(super) kind: DeviceKind,
     /// Takes the place of the runtime's own count.
     pub(super) compute_units: Option<u32>,
+    /// Whether the driver under chipStar lacks program-scope variables or generic pointers.
+    pub(super) is_limited: bool,
 }
 
 impl Hardware {
     pub(super) const GPUS: Self = Self {
         kind: DeviceKind::Gpu,
         compute_units: None,
+        is_limited: false,
     };
 }
 
@@ -53,6 +58,7 @@ impl Hip {
             library,
             backend,
             kind: hardware.kind,
+            is_limited: hardware.is_limited,
             version: 0,
             devices: Vec::new(),
         }));

@@ -123,7 +123,7 @@ mod tests {
             };
             let hardware = Hardware {
                 kind,
-                compute_units: None,
+                ..Hardware::GPUS
             };
             let is_pocl = name == "pocl";
             Some(vec![Candidate { hardware, is_pocl }])

@@ -15,7 +15,7 @@ pub(super) fn set_if_alone(choose: impl FnOnce() -> Variables) {
     let is_alone = || fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
     // SAFETY: there is no other thread.
     let answer = is_alone().then(|| unsafe { in_child(|| spell(&choose())) });
-    // A handler of `fork` may have started one.
+    // A library may have started a thread in its handler for `fork`, so this looks again.
     let answer = answer.flatten().filter(|_| is_alone()).unwrap_or_default();
     for (name, value) in answer.split(' ').filter_map(|word| word.split_once('=')) {
         // SAFETY: there is no other thread.

@@ -54,6 +54,7 @@ fn candidates(platform: &Platform) -> Vec<Candidate> {
         let hardware = Hardware {
             kind,
             compute_units,
+            is_limited: !device.has_program_variables() || !device.has_generic_pointers(),
         };
         Candidate { hardware, is_pocl }
     });
