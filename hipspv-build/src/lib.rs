@@ -4,7 +4,7 @@
 //! // build.rs
 //! hipspv_build::Build::new()
 //!     .file("kernels/saxpy.hip")
-//!     .targets(["spirv64", "gfx1100"])
+//!     .targets(["portable", "native"])
 //!     .compile("kernels");
 //! ```
 //!

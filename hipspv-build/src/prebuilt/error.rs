@@ -34,6 +34,8 @@ pub enum Mismatch {
     Damaged(String),
     /// It has no code for this device target.
     Target(String),
+    /// It is not stored, because the toolchain leaves out this part of `portable`.
+    LeftOut(String),
     /// A setting has another value.
     Setting {
         /// The manifest key or the variable.
@@ -51,6 +53,7 @@ impl fmt::Display for PrebuiltError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = match self.mismatch {
             Mismatch::OlderFormat(_) => "is out of date",
+            Mismatch::LeftOut(_) => "cannot be stored",
             _ => "cannot be used",
         };
         write!(f, "the prebuilt code in {} {verdict}: ", self.folder)?;
@@ -68,6 +71,13 @@ impl fmt::Display for PrebuiltError {
             ),
             Mismatch::Damaged(name) => write!(f, "its {name} is missing or damaged"),
             Mismatch::Target(target) => write!(f, "it has no code for {target}"),
+            Mismatch::LeftOut(target) => {
+                return write!(
+                    f,
+                    "`portable` includes {target}, which this toolchain cannot build\nuse the one \
+                     from `cargo hipspv setup`, or name the targets"
+                );
+            }
             Mismatch::Setting {
                 name,
                 stored,

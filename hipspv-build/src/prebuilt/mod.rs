@@ -222,6 +222,10 @@ impl Prebuilt<'_> {
     }
 
     fn store(&self, library: &Library) -> Result<(), Error> {
+        let mut wanted = self.settings.targets.iter();
+        if let Some(target) = wanted.find(|target| !library.targets.contains(target)) {
+            return Err(self.error(Mismatch::LeftOut(target.to_string())).into());
+        }
         let mut copies = vec![
             (BINDINGS.to_owned(), &library.products.bindings),
             (ARCHIVE.to_owned(), &library.products.archive),

@@ -107,7 +107,17 @@ impl DriverFlags {
                 Edit::Add(name) => edited.names.push(name.clone()),
                 Edit::Remove(name) => {
                     let gone = targets::parse_lists(std::slice::from_ref(name))?;
-                    edited.keep(|target| !gone.named.contains(target), !gone.native)?;
+                    let mut list = targets::parse_lists(&edited.names)?;
+                    // `portable` stays a word, so that an older compiler may still leave out a part.
+                    let stays =
+                        !list.from_portable.is_empty() && !gone.named.contains(&Target::Spirv);
+                    if !stays {
+                        list.from_portable.clear();
+                    }
+                    let is_kept =
+                        |it: &Target| !gone.named.contains(it) && !list.from_portable.contains(it);
+                    edited.keep(is_kept, !gone.native)?;
+                    edited.names.extend(stays.then(|| "portable".to_owned()));
                     edited.removed.extend(gone.named);
                 }
                 Edit::Reset => edited.keep(|target| *target == Target::Spirv, false)?,

@@ -76,14 +76,12 @@ impl Tools<'_> {
         let key = Digest::of_list(&key).to_string();
         let banner = self.store.get(&key).or_else(|| {
             let mut command = Command::new(program);
-            let banner = command
-                .args(args)
-                .stdin(Stdio::null())
-                .output()
-                .ok()?
-                .stdout;
-            self.store.put(&key, banner.clone());
-            Some(banner)
+            let output = command.args(args).stdin(Stdio::null()).output().ok()?;
+            // A program that cannot start today, for want of a library, may start tomorrow.
+            if output.status.success() {
+                self.store.put(&key, output.stdout.clone());
+            }
+            Some(output.stdout)
         })?;
         let major = |word: &str| word.split_once('.')?.0.parse().ok();
         str::from_utf8(&banner)

@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::error::{Error, Result};
 use super::runtimes::{allowed_backends, devices_of, runtimes_of};
-use crate::driver::{DeviceKind, Properties, image_for, refuse_after_fork};
+use crate::driver::{Backend, DeviceKind, image_for, refuse_after_fork};
 use crate::registration::{Module, registered_modules};
 use crate::support::setting;
 
@@ -70,12 +70,9 @@ fn preferred() -> Result<Device> {
 /// target was left out. A device that cannot run its code gives way to one that runs everything.
 fn best(mut devices: Vec<Device>) -> Result<Device> {
     devices.sort_by_cached_key(|&device| {
-        let Properties {
-            kind,
-            is_integrated,
-            ..
-        } = *device.properties();
-        (kind, lacking(device).len(), is_integrated)
+        let it = device.properties();
+        let backend = Backend::ALL.iter().position(|&other| other == it.backend);
+        (it.kind, lacking(device).len(), backend, it.is_integrated)
     });
     let (&first, others) = devices.split_first().expect("callers pass a device");
     let gives_way = !others.is_empty() && refuses_any(first);

@@ -30,7 +30,7 @@ mod rocm;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::{env, slice};
+use std::slice;
 
 use self::chipstar::IS_CHIPSTAR;
 use self::record::{DEVICES, Dim3, argument_sizes, is_recording, record, state};
@@ -94,9 +94,7 @@ recorded! {
     } => ("module{module} {} {}", text(name), place(*out));
     hipModuleUnload(module: Handle) {} => ("module{module}");
 
-    hipRuntimeGetVersion(version: *mut i32) {
-        *version = env::var("RECORDING_VERSION").map_or(60_400_000, |it| it.parse().unwrap());
-    } => ("");
+    hipRuntimeGetVersion(version: *mut i32) { *version = rocm::version(); } => ("");
     hipSetDevice(device: i32) { CURRENT_DEVICE.set(device); } => ("{device}");
     hipDeviceSynchronize() {} => ("");
     hipDeviceReset() {} => ("");

@@ -8,10 +8,20 @@ use hipspv_format::target::Target;
 
 use crate::record::DEVICES;
 
+const ROCM_6_4: i32 = 60_400_000;
+
+/// What `hipRuntimeGetVersion` gives.
+pub(crate) fn version() -> i32 {
+    env::var("RECORDING_VERSION").map_or(ROCM_6_4, |it| it.parse().expect("a number"))
+}
+
 /// How many GPUs get code from the bundle. ROCm stops at the first that has none.
 pub(crate) unsafe fn gpus_served(bundle: *const u8) -> usize {
-    let targets = targets_in(bundle);
+    let mut targets = targets_in(bundle);
     let is_generic = |target: &Target| matches!(target, Target::Amd(amd) if amd.is_generic());
+    if version() < ROCM_6_4 {
+        targets.retain(|code| !is_generic(code) && *code != Target::AmdSpirv);
+    }
     let has_portable_code = targets.contains(&Target::AmdSpirv) && !targets.iter().any(is_generic);
     let has_code = |name: &&String| {
         let gpu: Target = name.parse().expect("a target ID");

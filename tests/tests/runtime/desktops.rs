@@ -75,6 +75,15 @@ fn generic_and_portable_code_need_rocm_6_4_and_do_not_hide_each_other() {
 }
 
 #[test]
+fn an_older_rocm_uses_the_gpu_that_has_code_of_its_own() {
+    let program = program("runtime-older", "targets = ['gfx90a', 'amdgcnspirv']");
+    let mut command = on("gfx1100,gfx90a", 0, &program);
+    command.env_remove("HIPSPV_DEVICE");
+    let printed = command.env("RECORDING_VERSION", "60342134").succeeds();
+    assert_eq!(printed.stdout, "Recording gfx90a (rocm)\n");
+}
+
+#[test]
 fn a_compressed_bundle_runs_on_the_gpus_before_the_first_without_code() {
     let program = program(
         "runtime-compressed",

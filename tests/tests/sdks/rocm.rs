@@ -91,6 +91,12 @@ fn portable_leaves_out_what_an_older_toolchain_cannot_build() {
     assert!(left_out("gfx950") && left_out("gfx11-generic") && !left_out("gfx90a"));
     assert!(!built.image("gfx90a").is_empty());
 
+    project.env("HIPFLAGS", "--no-offload-arch=gfx908").build();
+
+    project.env("HIPSPV_PREBUILD_PACKAGES", "p");
+    let error = project.env("HIPSPV_PREBUILD", "store").error();
+    assert!(error.contains("cannot be stored: `portable`"), "{error}");
+
     let nowhere = project.join("nowhere");
     let error = project.env("HIP_DEVICE_LIB_PATH", nowhere).error();
     assert!(error.contains("device libraries"), "{error}");

@@ -1,10 +1,13 @@
 //! One device of a HIP runtime. HIP's calls act on the calling thread's current device.
 
+use hipspv_format::target::Target;
+
 use super::ffi::call;
 use super::pinned::PinnedMemory;
 use super::registrar::Registrar;
 use super::runtime::Hip;
-use crate::driver::{DriverError, Result};
+use crate::driver::{DriverError, Result, best_image};
+use crate::registration::Module;
 
 pub(crate) struct HipDevice {
     pub(crate) hip: &'static Hip,
@@ -18,6 +21,13 @@ impl HipDevice {
     /// Makes this the calling thread's device.
     pub(crate) fn make_current(&self) -> Result<()> {
         self.switch_to(self.ordinal as i32)
+    }
+
+    /// The target of this device's code in `module`, if the runtime is too old to load that.
+    pub(super) fn too_recent(&self, module: &Module) -> Option<Target> {
+        let images = module.images()?;
+        let (code, _) = best_image(&images, &self.hip.devices[self.ordinal].target)?;
+        (!self.hip.can_load(code)).then(|| code.clone())
     }
 
     /// Runs `action` on this device, and leaves the thread's current device as other code set it.

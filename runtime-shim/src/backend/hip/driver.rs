@@ -157,9 +157,9 @@ impl Driver for HipDevice {
         (self.hip.api.hipEventDestroy)(event);
     }
 
-    /// The OpenCL backend fits modules to such a driver, and chipStar does not.
-    fn refuses(&self, _: &Module) -> bool {
-        self.hip.is_limited
+    /// The OpenCL backend fits modules to a limited driver, and chipStar does not.
+    fn refuses(&self, module: &Module) -> bool {
+        self.hip.is_limited || self.too_recent(module).is_some()
     }
 
     fn load(&'static self, module: &Module) -> Result<Box<dyn Program>, LoadError> {

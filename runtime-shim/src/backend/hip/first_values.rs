@@ -29,7 +29,7 @@ pub(super) struct FreshCopy<'a> {
 
 impl<'a> FreshCopy<'a> {
     pub(super) fn load(hip: &'a Hip, module: &Module) -> Result<Self> {
-        let tailored = tailor(module, &hip.devices);
+        let tailored = tailor(hip, module);
         let wrapper = tailored.as_ref().map_or(module.wrapper, |it| &it.wrapper);
         // SAFETY: either wrapper is well formed, and lives through this call.
         let bundle = unsafe { Module::new(module.label, wrapper) }.bundle();

@@ -13,7 +13,7 @@ use crate::backend::shadows::initializers;
 use crate::driver::hip_abi::FunctionAttributes;
 use crate::driver::{
     Backend, Completion, DevicePtr, Driver, DriverError, Function, Geometry, KernelLimits,
-    LoadError, Program, RawStream, Result, best_image, image_for,
+    LoadError, Program, RawStream, Result, image_for,
 };
 use crate::registration::{HostSymbols, Key, Module, SymbolKind};
 use crate::support::c_string;
@@ -38,11 +38,7 @@ impl HipProgram {
     pub(super) fn new(driver: &'static HipDevice, module: &Module) -> Result<Self, LoadError> {
         let device = driver.properties();
         let is_compressed = image_for(module, &device.target)?.is_none();
-        let images = module.images().unwrap_or_default();
-        if let Some((code, _)) = best_image(&images, &device.target)
-            && !code.covers(&device.target)
-            && driver.hip.is_rocm_before_6_4()
-        {
+        if let Some(code) = driver.too_recent(module) {
             return Err(LoadError::Unsupported {
                 device: device.title(),
                 feature: format!(

@@ -154,7 +154,7 @@ impl State {
 impl Registered {
     fn new(hip: &Hip, module: &Module) -> Option<Self> {
         let (contents, bundle) = match hip.backend {
-            Backend::Rocm => (None, tailor(module, &hip.devices)),
+            Backend::Rocm => (None, tailor(hip, module)),
             _ => {
                 let image = module.spirv()?;
                 let contents = spirv::Module::read(image).ok()?;

@@ -134,9 +134,18 @@ impl Hip {
         self.is_rocm_before_6_4()
     }
 
-    /// Such a ROCm loads neither generic code nor `amdgcnspirv`.
+    /// Before 6.4, ROCm loads neither generic code nor `amdgcnspirv`.
+    pub(super) fn can_load(&self, code: &Target) -> bool {
+        let is_recent = match code {
+            Target::Amd(amd) => amd.is_generic(),
+            Target::AmdSpirv => true,
+            Target::Spirv => false,
+        };
+        !(is_recent && self.is_rocm_before_6_4())
+    }
+
     #[inline]
-    pub(super) fn is_rocm_before_6_4(&self) -> bool {
+    fn is_rocm_before_6_4(&self) -> bool {
         self.backend == Backend::Rocm && self.version < 60_400_000
     }
 

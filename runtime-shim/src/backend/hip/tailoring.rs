@@ -10,15 +10,18 @@ use std::collections::BTreeSet;
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
 
-use crate::driver::{Properties, best_image};
+use super::runtime::Hip;
+use crate::driver::best_image;
 use crate::registration::{Module, OwnedBundle};
 
 type Image<'m> = (Target, &'m [u8]);
 
 /// The bundle to give ROCm in place of the one in `module`, if that one will not do.
-pub(super) fn tailor(module: &Module, gpus: &[Properties]) -> Option<OwnedBundle> {
-    let images = module.images()?;
-    let entries = entries_for(&images, &gpus.iter().map(|gpu| &gpu.target).collect())?;
+pub(super) fn tailor(hip: &Hip, module: &Module) -> Option<OwnedBundle> {
+    let mut images = module.images()?;
+    images.retain(|(code, _)| hip.can_load(code));
+    let gpus = hip.devices.iter().map(|gpu| &gpu.target).collect();
+    let entries = entries_for(&images, &gpus)?;
     Some(OwnedBundle::new(&bundle::write(&entries).ok()?))
 }
 
