@@ -317,7 +317,7 @@ fn without_the_engine_stored_code_serves_or_the_error_names_the_feature() {
     assert_eq!(printed.stdout, "[5.0, 8.0, 11.0] after 2 launches\n");
     let tree = package.cargo(&["tree"]).succeeds().stdout;
     assert!(
-        tree.contains("hipspv-build") && !tree.contains(" cc v"),
+        tree.contains("hipspv-build") && !tree.contains(" object v"),
         "{tree}"
     );
 

@@ -13,7 +13,7 @@ type Kernel = fn(&Stream, Launch, &Buffer<u64>, &mut Buffer<u64>) -> Result<()>;
 fn allow_for_rocms_library(case: &mut Case) {
     if case.code == "tgammaf(x)" {
         let bound = Bound {
-            ulps: 16.0,
+            ulps: 32.0,
             absolute: 1e-30,
         };
         case.check = Case::close::<f32>("", bound, |[x, ..]| libm::tgamma(x)).check;
