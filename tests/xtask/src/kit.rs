@@ -50,7 +50,7 @@ pub(crate) fn make(sh: &Shell) -> Result<()> {
         size += fs::copy(&program.path, to)?;
     }
     ensure!(size < LIMIT, "the kit has grown to {}", HumanBytes(size));
-    let made = format!("{} ({})", kit.display(), HumanBytes(size));
+    let made = format!("target/kit ({})", HumanBytes(size));
     shell::status("Made", made);
     Ok(())
 }
