@@ -1,7 +1,7 @@
 //! How ROCm 6.4 unpacks a bundle that is registered after it has started. The source is
 //! `hip_fatbin.cpp` and `hip_code_object.cpp` in ROCm's clr.
 
-use std::{env, slice};
+use std::{env, fs, slice};
 
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
@@ -17,6 +17,9 @@ pub(crate) fn version() -> i32 {
 
 /// How many GPUs get code from the bundle. ROCm stops at the first that has none.
 pub(crate) unsafe fn gpus_served(bundle: *const u8) -> usize {
+    if is_in_file_with_space(bundle.addr()) {
+        return 0;
+    }
     let mut targets = targets_in(bundle);
     let is_generic = |target: &Target| matches!(target, Target::Amd(amd) if amd.is_generic());
     if version() < ROCM_6_4 {
@@ -32,6 +35,17 @@ pub(crate) unsafe fn gpus_served(bundle: *const u8) -> usize {
         has_portable_code || (targets.iter()).any(|code| code.covers(&gpu) || is_its_family(code))
     };
     DEVICES.iter().take_while(has_code).count()
+}
+
+/// ROCm cuts such a file's name at the space, and then cannot open it.
+fn is_in_file_with_space(address: usize) -> bool {
+    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    maps.lines().any(|line| {
+        let fields = Vec::from_iter(line.split_whitespace());
+        let (start, end) = fields[0].split_once('-').expect("a range");
+        let [start, end] = [start, end].map(|it| usize::from_str_radix(it, 16).expect("a number"));
+        (start..end).contains(&address) && fields.len() > 6
+    })
 }
 
 unsafe fn targets_in(bundle: *const u8) -> Vec<Target> {

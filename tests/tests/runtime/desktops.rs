@@ -1,9 +1,10 @@
 //! ROCm on a machine with GPUs that a program has no code for, or only generic code.
 
+use std::fs;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipspv_tests::{Crate, Run, command};
+use hipspv_tests::{Crate, Folder, Run, command};
 
 use crate::recorded::{ROCM, on_gpus};
 
@@ -45,6 +46,14 @@ fn a_gpu_without_code_does_not_stop_the_one_beside_it() {
             on_gpus(scenario, gpus).succeeds();
         }
     }
+}
+
+#[test]
+fn a_program_runs_from_a_folder_with_a_space_in_its_name() {
+    let folder = Folder::new("runtime my programs");
+    let program = folder.join("scenarios");
+    fs::hard_link(crate::program(), &program).unwrap();
+    on("gfx1100", 0, &program).arg("add").succeeds();
 }
 
 #[test]

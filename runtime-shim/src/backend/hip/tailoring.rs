@@ -6,6 +6,8 @@
 //! gets a bundle that has one image under the exact name of each GPU.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::sync::LazyLock;
 
 use hipspv_format::bundle;
 use hipspv_format::target::Target;
@@ -16,16 +18,45 @@ use crate::registration::{Module, OwnedBundle};
 
 type Image<'m> = (Target, &'m [u8]);
 
+/// ROCm opens the file that a bundle lies in, by a name from `/proc/self/maps` that it cuts at the
+/// first space. A copy lies in no file.
+static PATH_HAS_SPACE: LazyLock<bool> = LazyLock::new(|| {
+    let here = (&raw const ANCHOR).addr();
+    let has_us = |line: &&str| {
+        let mut bounds = line
+            .split(['-', ' '])
+            .map(|it| usize::from_str_radix(it, 16));
+        matches!((bounds.next(), bounds.next()), (Some(Ok(a)), Some(Ok(b))) if (a..b).contains(&here))
+    };
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    // The path is the sixth field.
+    (maps.lines().find(has_us)).is_some_and(|line| line.split_whitespace().count() > 6)
+});
+
+/// Something in the same file as the program's bundles.
+static ANCHOR: u8 = 1;
+
 /// The bundle to give ROCm in place of the one in `module`, if that one will not do.
 pub(super) fn tailor(hip: &Hip, module: &Module) -> Option<OwnedBundle> {
     let mut images = module.images()?;
     images.retain(|(code, _)| hip.can_load(code));
     let gpus = hip.devices.iter().map(|gpu| &gpu.target).collect();
+    if is_plain(&images, &gpus) && !*PATH_HAS_SPACE {
+        return None;
+    }
     let entries = entries_for(&images, &gpus)?;
     Some(OwnedBundle::new(&bundle::write(&entries).ok()?))
 }
 
-/// `None` if every GPU has code of its own, or if none has any.
+/// Whether every GPU has code of its own, and there is no `amdgcnspirv` to take instead.
+fn is_plain(images: &[Image], gpus: &BTreeSet<&Target>) -> bool {
+    let codes = || images.iter().map(|(code, _)| code);
+    !codes().any(|code| *code == Target::AmdSpirv)
+        && gpus.iter().all(|gpu| codes().any(|code| code.covers(gpu)))
+}
+
+/// `None` if no GPU has any code.
 fn entries_for<'a>(
     images: &'a [Image],
     gpus: &BTreeSet<&'a Target>,
@@ -36,9 +67,6 @@ fn entries_for<'a>(
         let (_, bytes) = image.filter(|(code, _)| code.covers(gpu))?;
         Some((gpu, *bytes))
     };
-    if portable.is_none() && chosen.iter().all(|choice| own_code(choice).is_some()) {
-        return None;
-    }
     if let Some((code, bytes)) = portable
         && chosen.iter().any(|&(_, image)| image == portable)
     {
@@ -61,7 +89,9 @@ mod tests {
         let image = |name| (str::parse(name).unwrap(), str::as_bytes(name));
         let images = Vec::from_iter(built.split(' ').map(image));
         let gpus = Vec::from_iter(gpus.split(' ').map(|gpu| gpu.parse().unwrap()));
-        let entries = entries_for(&images, &gpus.iter().collect())?.into_iter();
+        let gpus = gpus.iter().collect();
+        let entries = entries_for(&images, &gpus).filter(|_| !is_plain(&images, &gpus));
+        let entries = entries?.into_iter();
         let words = entries.map(|(name, image)| format!("{name}={}", image.escape_ascii()));
         Some(Vec::from_iter(words).join(" "))
     }
