@@ -105,22 +105,8 @@ impl DriverFlags {
         for edit in &self.edits {
             match edit {
                 Edit::Add(name) => edited.names.push(name.clone()),
-                Edit::Remove(name) => {
-                    let gone = targets::parse_lists(std::slice::from_ref(name))?;
-                    let mut list = targets::parse_lists(&edited.names)?;
-                    // `portable` stays a word, so that an older compiler may still leave out a part.
-                    let stays =
-                        !list.from_portable.is_empty() && !gone.named.contains(&Target::Spirv);
-                    if !stays {
-                        list.from_portable.clear();
-                    }
-                    let is_kept =
-                        |it: &Target| !gone.named.contains(it) && !list.from_portable.contains(it);
-                    edited.keep(is_kept, !gone.native)?;
-                    edited.names.extend(stays.then(|| "portable".to_owned()));
-                    edited.removed.extend(gone.named);
-                }
-                Edit::Reset => edited.keep(|target| *target == Target::Spirv, false)?,
+                Edit::Remove(name) => edited.remove(name)?,
+                Edit::Reset => edited.reset()?,
             }
         }
         Ok(edited)
@@ -128,15 +114,26 @@ impl DriverFlags {
 }
 
 impl Edited {
-    fn keep(
-        &mut self,
-        is_kept: impl Fn(&Target) -> bool,
-        keeps_native: bool,
-    ) -> Result<(), TargetError> {
+    fn remove(&mut self, name: &str) -> Result<(), TargetError> {
+        let gone = targets::parse_lists(&[name.to_owned()])?;
+        let mut list = targets::parse_lists(&self.names)?;
+        // `portable` stays a word, so that an older compiler may still leave out a part of it.
+        let is_portable = !list.from_portable.is_empty() && !gone.named.contains(&Target::Spirv);
+        if is_portable {
+            list.named = &list.named - &list.from_portable;
+        }
+        let kept = list.named.difference(&gone.named).map(Target::to_string);
+        let native = (list.native && !gone.native).then(|| "native".to_owned());
+        let portable = is_portable.then(|| "portable".to_owned());
+        self.names = kept.chain(native).chain(portable).collect();
+        self.removed.extend(gone.named);
+        Ok(())
+    }
+
+    /// Takes out every AMD target.
+    fn reset(&mut self) -> Result<(), TargetError> {
         let list = targets::parse_lists(&self.names)?;
-        let kept = list.named.iter().filter(|target| is_kept(target));
-        let native = (list.native && keeps_native).then(|| "native".to_owned());
-        self.names = kept.map(Target::to_string).chain(native).collect();
+        self.names = Vec::from_iter(list.named.get(&Target::Spirv).map(Target::to_string));
         Ok(())
     }
 }
